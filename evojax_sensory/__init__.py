@@ -1,0 +1,53 @@
+"""Evolve nervous systems, thousands of populations at once.
+
+Names are imported when first used, so that importing the package is quick and leaves JAX alone.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ._api import evolve as evolve
+    from ._configure import configure as configure
+    from .engine import population_map as population_map
+    from .errors import InputError as InputError
+    from .errors import Notice as Notice
+    from .errors import RunsFailed as RunsFailed
+    from .errors import notify as notify
+    from .evolution import Bits as Bits
+    from .evolution import Choice as Choice
+    from .evolution import Fixed as Fixed
+    from .evolution import Real as Real
+    from .experiments import Results as Results
+    from .experiments import load as load
+    from .reports import report as report
+    from .settings import derived as derived
+    from .settings import setting as setting
+    from .task import Illustration as Illustration
+    from .task import Score as Score
+    from .task import Task as Task
+    from .task import Yardstick as Yardstick
+
+_NAMES = {
+    "_api": ["evolve"],
+    "_configure": ["configure"],
+    "engine": ["population_map"],
+    "errors": ["InputError", "Notice", "RunsFailed", "notify"],
+    "evolution": ["Bits", "Choice", "Fixed", "Real"],
+    "experiments": ["Results", "load"],
+    "reports": ["report"],
+    "settings": ["derived", "setting"],
+    "task": ["Illustration", "Score", "Task", "Yardstick"],
+}
+_HOMES = {name: module for module, names in _NAMES.items() for name in names}
+__all__ = sorted(_HOMES)  # noqa: PLE0605
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f".{_HOMES[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,46 @@
+"""Gathers the commands, and turns errors and notices into plain messages."""
+
+import os
+import sys
+import warnings
+from typing import Any
+
+import typer
+
+from ..errors import InputError, Notice, RunsFailed
+from . import _evolving, _listing, _reading
+
+app = typer.Typer(
+    help="Evolve nervous systems, thousands of populations at once.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (_listing.tasks, _evolving.run, _reading.report, _reading.probe, _evolving.bench):
+    app.command()(command)
+
+
+def main() -> None:
+    usual_format = warnings.formatwarning
+
+    def formatted(message: Warning | str, category: type[Warning], *place: Any) -> str:
+        return (
+            f"Note: {message}\n" if issubclass(category, Notice) else usual_format(message, category, *place)
+        )
+
+    warnings.formatwarning = formatted  # type: ignore[assignment]
+    try:
+        app(prog_name="evojax-sensory")
+    except (InputError, RunsFailed) as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        place = f" ({error.filename})" if error.filename else ""
+        sys.exit(
+            f"Error: {error.strerror or error}{place}. What was saved is intact: mend this, and run it again."
+        )
+    except SystemExit as leaving:
+        if leaving.code == 130:  # Ctrl-C or SIGTERM
+            print("Stopped. The same command resumes from here.", file=sys.stderr, flush=True)
+            os._exit(130)  # without waiting for the compiled call that is still under way
+        raise

@@ -1,0 +1,36 @@
+"""Arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..errors import InputError
+
+TaskName = Annotated[
+    str, Argument(metavar="TASK", help="A name, a .py file with one Task, or an experiment's .toml.")
+]
+ResultFolder = Annotated[Path, Argument(metavar="DIR", help="A result folder.")]
+TaskFile = Annotated[
+    str | None, Option("--task", metavar="FILE.py", help="The task, if it is not an installed one.")
+]
+Population = Annotated[
+    int | None, Option(help="Individuals in each population. [default: 128, or the task's]")
+]
+Replicates = Annotated[int | None, Option(help="Independent runs of each cell. [default: 16]")]
+Seed = Annotated[int | None, Option(help="Decides all random numbers. [default: 0]")]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="NAME=VALUE", help="A setting; `tasks TASK` lists them. Repeatable."),
+]
+
+
+def pairs(option: str, texts: list[str] | None) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for text in texts or []:
+        name, equals, value = (part.strip() for part in text.partition("="))
+        if not (name and equals):
+            raise InputError(f"{option} {text} should have the form NAME=VALUE.")
+        if values.setdefault(name, value) != value:
+            raise InputError(f"{option} gives {name} twice. To try several values, write --sweep {name}=A,B.")
+    return values

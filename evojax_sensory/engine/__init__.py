@@ -1,0 +1,22 @@
+"""The compiled generation loop, and how it is laid over individuals, runs and devices."""
+
+from ._batch import LONGEST_STRIDE, Batch, Slots
+from ._cells import Group, group_cells
+from ._evolution import CONTEST_ROUNDS, FRESH_ROUNDS, Evolution, Run, RunState, cast, column
+from ._population_map import population_map
+
+__all__ = [
+    "CONTEST_ROUNDS",
+    "FRESH_ROUNDS",
+    "LONGEST_STRIDE",
+    "Batch",
+    "Evolution",
+    "Group",
+    "Run",
+    "RunState",
+    "Slots",
+    "cast",
+    "column",
+    "group_cells",
+    "population_map",
+]

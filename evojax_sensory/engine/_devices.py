@@ -1,0 +1,49 @@
+"""How runs and individuals are spread over the devices. On a CPU, each core is a device."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import jax
+import numpy as np
+from jax import lax
+from jax.sharding import Mesh
+from jaxtyping import PyTree
+
+from ._population_map import pad_population
+
+RUNS, INDIVIDUALS = "runs", "individuals"
+_FEWEST_INDIVIDUALS = 64  # on one device; fewer would spend their time waiting for each other
+
+
+def device_mesh(runs: int, population: int) -> Mesh:
+    """Runs go side by side. Devices that no run is left for take parts of the populations."""
+    devices = jax.devices()
+    across_runs = min(runs, len(devices))
+    across_individuals = max(1, min(len(devices) // across_runs, population // _FEWEST_INDIVIDUALS))
+    grid = np.array(devices[: across_runs * across_individuals]).reshape(across_runs, across_individuals)
+    return Mesh(grid, (RUNS, INDIVIDUALS))
+
+
+def spread_individuals(parts: int, function: Callable[[PyTree], PyTree], population: PyTree) -> PyTree:
+    """Each of `parts` devices holds the whole population, scores its own part, and is told the others' scores."""
+    if parts == 1:
+        return function(population)
+    size = len(jax.tree.leaves(population)[0])
+    share = math.ceil(size / parts)
+    start = share * lax.axis_index(INDIVIDUALS)
+    part = jax.tree.map(
+        lambda x: lax.dynamic_slice_in_dim(pad_population(x, share * parts), start, share), population
+    )
+    return jax.tree.map(lambda x: lax.all_gather(x, INDIVIDUALS, tiled=True)[:size], function(part))
+
+
+def compiler_options(mesh: Mesh) -> dict[str, Any]:
+    platform = mesh.devices.flat[0].platform
+    if platform == "gpu":
+        return {"xla_gpu_deterministic_ops": True}  # resuming promises the same bits
+    if platform != "cpu":
+        return {}
+    # With a device on every core, splitting small kernels over threads only makes them queue.
+    unthreaded = {"xla_disable_hlo_passes": "cpu-parallel-task-assigner"} if mesh.size > 1 else {}
+    return {"xla_cpu_prefer_vector_width": 512, **unthreaded}

@@ -1,0 +1,224 @@
+"""One run, as pure functions: found it, step it a generation, and judge its champions.
+
+A run holds one population for each role. Most tasks have only the focal one.
+"""
+
+import enum
+import functools
+import operator
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import equinox as eqx
+import jax
+import jax.numpy as jnp
+import jax.random as jr
+from jax import lax
+from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree, UInt32
+
+from ..errors import InputError
+from ..evolution import AbstractAlgorithm, Anatomy, Evaluation, Genes
+from ..task import FOCAL, Score, Task
+from ._population_map import population_map
+from ._statistics import as_table, summarise, viable_mean
+
+CONTEST_ROUNDS = 4
+"""The champion is the fittest of the last population over this many fresh generations' worth of stimuli."""
+FRESH_ROUNDS = 32
+"""It is then scored on this many more, which played no part in choosing it."""
+
+Spread = Callable[[Callable[[PyTree], PyTree], PyTree], PyTree]
+"""Applies a function of a population to a population, perhaps a part of it on each device."""
+
+
+class _Purpose(enum.IntEnum):
+    FOUNDERS = 0
+    FIXED = 1
+    MEMORY = 2
+    LIFE = 3
+    BREEDING = 4
+    CONTEST = 5
+    FRESH = 6
+
+
+class Population(NamedTuple):
+    genes: Genes
+    fixed: dict[str, Array]  # the arrays that do not evolve
+    memory: PyTree  # the algorithm's
+
+
+class RunState(NamedTuple):
+    generation: Int[Array, ""]  # of the populations, which have not been scored yet
+    stages_passed: Int[Array, ""]
+    failed: Bool[Array, ""]
+    populations: dict[str, Population]
+
+
+class Champion(NamedTuple):
+    genes: Genes
+    score: Score  # the mean over fresh rounds
+    nonfinite: Int[Array, ""]  # rounds left out of that mean
+
+
+class Evolution(eqx.Module):
+    """Everything that decides a run, but its random numbers."""
+
+    task: Task
+    algorithm: AbstractAlgorithm
+    population: int
+    stop_at_criterion: bool = False
+
+    def anatomies(self) -> dict[str, Anatomy]:
+        return {role: Anatomy.of(task) for role, task in cast(self.task).items()}
+
+
+def cast(task: Task) -> dict[str, Task]:
+    """The task of each role."""
+    return {FOCAL: task, **dict(sorted(task.partner_tasks().items()))}
+
+
+def column(role: str, name: str) -> str:
+    return name if role == FOCAL else f"{role}.{name}"
+
+
+def run_key(seed: UInt32[Array, ""], replicate: UInt32[Array, ""]) -> PRNGKeyArray:
+    # threefry4x32 draws faster, but in JAX 0.10 a chain of a few splits of it takes minutes to compile.
+    return jr.fold_in(jr.key(seed, impl="threefry2x32"), replicate)
+
+
+class Run:
+    """The functions of one run. It is made inside the compiled program, where floats and the key are traced."""
+
+    def __init__(
+        self,
+        evolution: Evolution,
+        anatomies: Mapping[str, Anatomy],
+        key: PRNGKeyArray,
+        spread: Spread = operator.call,
+    ) -> None:
+        self.evolution, self.anatomies, self.spread = evolution, anatomies, spread
+        self.tasks = cast(evolution.task)
+        self.genomes = {role: anatomies[role].genome(task) for role, task in self.tasks.items()}
+        keys = jr.split(key, (len(self.tasks), len(_Purpose)))
+        self.keys = dict(zip(self.tasks, keys, strict=True))
+        self.models = {
+            role: task.individual(self.keys[role][_Purpose.FIXED]) for role, task in self.tasks.items()
+        }
+
+    def found(self, inherited: Mapping[str, Mapping[str, Array]]) -> RunState:
+        """Generation 0. For a role in `inherited`, the founders have those arrays instead of random ones."""
+        populations = {role: self._found(role, inherited.get(role)) for role in self.tasks}
+        return RunState(jnp.int32(0), jnp.int32(0), jnp.bool(False), populations)
+
+    def _found(self, role: str, inherited: Mapping[str, Array] | None) -> Population:
+        anatomy, genome, keys = self.anatomies[role], self.genomes[role], self.keys[role]
+        if inherited is None:
+            founder_keys = jr.split(keys[_Purpose.FOUNDERS], self.evolution.population)
+            founders = jax.vmap(lambda key: anatomy.dissect(self.tasks[role].individual(key)))(founder_keys)
+            model = anatomy.dissect(self.models[role])
+        else:
+            founders, model = dict(inherited), {name: array[0] for name, array in inherited.items()}
+        genes, evolving = jax.vmap(genome.pack)(founders), {segment.name for segment in genome.segments}
+        fixed = {name: array for name, array in model.items() if name not in evolving}
+        return Population(genes, fixed, self.evolution.algorithm.init(genes, genome, keys[_Purpose.MEMORY]))
+
+    def is_over(self, state: RunState) -> Bool[Array, ""]:
+        mastered = state.stages_passed >= self.evolution.task.stage_count()
+        return state.failed | (mastered & self.evolution.stop_at_criterion)
+
+    def step(self, state: RunState) -> tuple[RunState, dict[str, Float[Array, ""]]]:
+        """Score, record and breed. A run in which some population has no finite fitness fails."""
+        tasks, populations, record, failed = self._tasks_now(state), {}, {}, state.failed
+        scores = {role: self._score(role, state, self._key(role, _Purpose.LIFE, state)) for role in tasks}
+        for role, task in tasks.items():
+            genes, fixed, memory = state.populations[role]
+            summary = summarise(scores[role]) | {"diversity": self.genomes[role].diversity(genes)}
+            record |= {column(role, name): value for name, value in summary.items()}
+            failed |= summary["nonfinite"] == self.evolution.population
+            evaluation = Evaluation(scores[role], jax.vmap(task.objectives_of)(scores[role]))
+            key = self._key(role, _Purpose.BREEDING, state)
+            genes, memory = self.evolution.algorithm.breed(genes, evaluation, memory, self.genomes[role], key)
+            populations[role] = Population(genes, fixed, memory)
+        passed = state.stages_passed + jnp.asarray(tasks[FOCAL].meets_criterion(scores[FOCAL]), jnp.int32)
+        passed = jnp.minimum(passed, self.evolution.task.stage_count())
+        record["stages_passed"] = passed.astype(float)
+        return RunState(state.generation + 1, passed, failed, populations), record
+
+    def judge(self, state: RunState) -> dict[str, Champion]:
+        return {role: self._judge(role, state) for role in self.tasks}
+
+    def _judge(self, role: str, state: RunState) -> Champion:
+        rounds = jr.split(self._key(role, _Purpose.CONTEST, state), CONTEST_ROUNDS)
+        contest = lax.map(lambda key: self._score(role, state, key).fitness, rounds)
+        viable = jnp.isfinite(contest)
+        merit = (jnp.where(viable, contest, 0) / CONTEST_ROUNDS).sum(0)
+        most_often_viable = viable.sum(0) == viable.sum(0).max()
+        genes = state.populations[role].genes.of(jnp.where(most_often_viable, merit, -jnp.inf).argmax())
+
+        def fresh_round(key: PRNGKeyArray) -> tuple[Score, Any]:
+            stimuli_key, life_key = jr.split(key)
+            stimuli = self._stimuli(role, state, stimuli_key)
+            yardstick = self._tasks_now(state)[role].yardstick(stimuli, life_key)
+            return self._live(role, state, (genes, life_key), stimuli), yardstick
+
+        rounds = jr.split(self._key(role, _Purpose.FRESH, state), FRESH_ROUNDS)
+        scores, yardstick = lax.map(fresh_round, rounds)
+        viable = jnp.isfinite(scores.fitness)
+        fitness, *means = viable_mean(as_table(scores), viable)
+        measures = dict(zip(scores.measures, means, strict=True))
+        if yardstick is not None:
+            ideal, blind = viable_mean(jnp.stack(yardstick), viable)
+            measures |= {"ideal": ideal, "blind": blind, "efficiency": (fitness - blind) / (ideal - blind)}
+        return Champion(genes, Score(fitness, **measures), jnp.sum(~viable))
+
+    def _key(self, role: str, purpose: _Purpose, state: RunState) -> PRNGKeyArray:
+        return jr.fold_in(self.keys[role][purpose], state.generation)
+
+    def _tasks_now(self, state: RunState) -> dict[str, Task]:
+        task = self.evolution.task
+        stage = jnp.minimum(state.stages_passed, task.stage_count() - 1)
+        focal, *partners = cast(task.at_moment(state.generation, stage)).items()
+        return dict([focal, *((role, each.at_moment(state.generation, stage)) for role, each in partners)])
+
+    def _express(self, role: str, state: RunState, genes: Genes) -> PyTree:
+        return Anatomy.assemble(
+            self.models[role], self.genomes[role].unpack(genes) | state.populations[role].fixed
+        )
+
+    def _stimuli(self, role: str, state: RunState, key: PRNGKeyArray) -> PyTree:
+        task, (own_key, *sample_keys) = self._tasks_now(state)[role], jr.split(key, len(self.tasks))
+        others, partners = [other for other in self.tasks if other != role], {}
+        for other, sample_key in zip(others, sample_keys, strict=True):
+            drawn = jr.randint(sample_key, (task.partners_met(),), 0, self.evolution.population)
+            express = functools.partial(self._express, other, state)
+            partners[other] = eqx.filter_vmap(express)(state.populations[other].genes.of(drawn))
+        return task.meet_partners(task.stimuli(own_key), partners)
+
+    def _live(self, role: str, state: RunState, member: tuple[Genes, PRNGKeyArray], stimuli: PyTree) -> Score:
+        task = self._tasks_now(state)[role]
+        return _checked(task.score(self._express(role, state, member[0]), stimuli, member[1]), task)
+
+    def _score(self, role: str, state: RunState, key: PRNGKeyArray) -> Score:
+        stimuli_key, life_key = jr.split(key)
+        stimuli = self._stimuli(role, state, stimuli_key)
+        live = population_map(functools.partial(self._live, role, state))
+        members = state.populations[role].genes, jr.split(life_key, self.evolution.population)
+        scores = self.spread(lambda part: live(part, stimuli), members)
+        return Score(jnp.where(jnp.isfinite(scores.fitness), scores.fitness, -jnp.inf), **scores.measures)
+
+
+def _checked(score: Score, task: Task) -> Score:
+    method = f"{type(task).__name__}.score"
+    if not isinstance(score, Score):
+        raise InputError(f"{method} must return Score(fitness, name=measure, …), not {type(score).__name__}.")
+    for name, value in {"fitness": score.fitness, **score.measures}.items():
+        if value.shape != ():
+            raise InputError(
+                f"{method} gives {name} the shape {value.shape}, but it must be one number for one "
+                "individual. Take a mean or a sum over the trials."
+            )
+    for name in {"run", "replicate", "generations"} & set(score.measures):
+        raise InputError(
+            f"{method} records a measure called {name!r}, as a column of runs.csv is. Rename it."
+        )
+    return score

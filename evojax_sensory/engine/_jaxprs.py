@@ -1,0 +1,119 @@
+"""Reading jaxprs: their parts, and which of their values differ between individuals."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from jax.extend import core
+
+Equation = Any  # JAX does not type the parameters of its equations
+Jaxpr = Any  # open or closed
+
+_CALL_BODIES = {
+    "jit": "jaxpr",
+    "closed_call": "call_jaxpr",
+    "custom_jvp_call": "call_jaxpr",
+    "custom_vjp_call": "call_jaxpr",
+    "remat2": "jaxpr",
+}
+
+
+class Loop(NamedTuple):
+    """Where the constants end, and where the carry ends, among the operands of a loop's body."""
+
+    constants_end: int
+    carry_end: int
+
+
+def opened(jaxpr: Jaxpr) -> tuple[Jaxpr, Sequence[Any]]:
+    """The equations of a jaxpr and its constants."""
+    return getattr(jaxpr, "jaxpr", jaxpr), getattr(jaxpr, "consts", ())
+
+
+def called(equation: Equation) -> Jaxpr | None:
+    """The body of an equation that only calls another function."""
+    name = _CALL_BODIES.get(equation.primitive.name)
+    return None if name is None else equation.params[name]
+
+
+def scan_parts(params: dict[str, Any]) -> Loop:
+    if "num_consts" in params:  # JAX 0.10
+        constants, carried = params["num_consts"], params["num_carry"]
+    else:
+        constants, carried = (len(list(part)) for part in params["ft_in"].unpack()[:2])
+    return Loop(constants, constants + carried)
+
+
+def summed_terms(product: Equation) -> int:
+    """How many terms a matrix product adds up for each element of its result."""
+    (axes, _), _ = product.params["dimension_numbers"]
+    return math.prod(int(product.invars[0].aval.shape[axis]) for axis in axes)
+
+
+def bind(equation: Equation, *operands: Any, **changed: Any) -> list[Any]:
+    """Apply an equation's primitive to new operands."""
+    params = equation.primitive.get_bind_params(equation.params | changed)
+    result = equation.primitive.bind(*operands, **params)
+    return list(result) if equation.primitive.multiple_results else [result]
+
+
+def mapped_variables(jaxpr: Jaxpr, mapped: Sequence[bool]) -> set[Any]:
+    """The variables that depend on the inputs marked in `mapped`."""
+    jaxpr, _ = opened(jaxpr)
+    found = {variable for variable, flag in zip(jaxpr.invars, mapped, strict=True) if flag}
+    for equation in jaxpr.eqns:
+        flags = among(equation.invars, found)
+        if any(flags):
+            results = zip(equation.outvars, mapped_results(equation, flags), strict=True)
+            found.update(variable for variable, flag in results if flag)
+    return found
+
+
+def among(variables: Sequence[Any], found: set[Any]) -> list[bool]:
+    return [not isinstance(variable, core.Literal) and variable in found for variable in variables]
+
+
+def mapped_outputs(jaxpr: Jaxpr, mapped: Sequence[bool]) -> list[bool]:
+    return among(opened(jaxpr)[0].outvars, mapped_variables(jaxpr, mapped))
+
+
+def mapped_results(equation: Equation, mapped: Sequence[bool]) -> list[bool]:
+    """Which results of one equation differ between individuals."""
+    name, params = equation.primitive.name, equation.params
+    if (body := called(equation)) is not None:
+        return mapped_outputs(body, mapped)
+    if name == "scan":
+        loop, inputs = scan_parts(params), scan_inputs(params, mapped)
+        carry = inputs[loop.constants_end : loop.carry_end]
+        return carry + mapped_outputs(params["jaxpr"], inputs)[len(carry) :]
+    if name == "while":
+        return while_inputs(params, mapped)[params["cond_nconsts"] + params["body_nconsts"] :]
+    if name == "cond" and not mapped[0]:
+        branches = [mapped_outputs(branch, mapped[1:]) for branch in params["branches"]]
+        return [any(flags) for flags in zip(*branches, strict=True)]
+    return [True] * len(equation.outvars)
+
+
+def scan_inputs(params: dict[str, Any], mapped: Sequence[bool]) -> list[bool]:
+    """The flags of a scan's operands, with each carry marked that becomes mapped at any step."""
+    return _settled(params["jaxpr"], scan_parts(params), list(mapped))
+
+
+def while_inputs(params: dict[str, Any], mapped: Sequence[bool]) -> list[bool]:
+    """Likewise for a while loop. If individuals stop at different times, the whole carry is mapped."""
+    of_test, of_body = list(mapped[: params["cond_nconsts"]]), list(mapped[params["cond_nconsts"] :])
+    loop = Loop(params["body_nconsts"], len(of_body))
+    of_body = _settled(params["body_jaxpr"], loop, of_body)
+    if mapped_outputs(params["cond_jaxpr"], of_test + of_body[loop.constants_end :])[0]:
+        of_body[loop.constants_end :] = [True] * (loop.carry_end - loop.constants_end)
+    return of_test + of_body
+
+
+def _settled(body: Jaxpr, loop: Loop, mapped: list[bool]) -> list[bool]:
+    carry = slice(*loop)
+    while True:
+        after = mapped_outputs(body, mapped)
+        merged = [old or new for old, new in zip(mapped[carry], after, strict=False)]
+        if merged == mapped[carry]:
+            return mapped
+        mapped[carry] = merged

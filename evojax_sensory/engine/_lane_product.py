@@ -1,0 +1,56 @@
+"""Small matrix products, one for each lane, as sums that compile to fused multiply-adds."""
+
+import functools
+import itertools
+from collections.abc import Iterator, Sequence
+
+import jax
+from jax import Array, lax
+from jax.experimental.xla_metadata import set_xla_metadata
+
+Axes = tuple[int, ...]
+Dimensions = Sequence[Sequence[Sequence[int]]]  # as in `lax.dot_general`: summed axes, then batch axes
+
+
+def product_in_lanes(left: Array, right: Array, dimensions: Dimensions) -> Array:
+    """`lax.dot_general` in each lane. An operand that everyone shares has one lane."""
+    summed, batch = (tuple(tuple(map(int, axes)) for axes in pair) for pair in dimensions)
+    # The larger operand, usually the weights, goes in the outer loop, where its rows stay in cache.
+    if (left.shape[-1], left.size) >= (right.shape[-1], right.size):
+        return _as_one_kernel(left, right, summed, batch)
+    swapped = _as_one_kernel(right, left, summed[::-1], batch[::-1])
+    start, end, lanes = len(batch[1]), right.ndim - 1 - len(summed[1]), swapped.ndim - 1
+    return lax.transpose(swapped, (*range(start), *range(end, lanes), *range(start, end), lanes))
+
+
+def _as_one_kernel(outer: Array, inner: Array, summed: tuple[Axes, ...], batch: tuple[Axes, ...]) -> Array:
+    # Left to fuse freely, XLA recomputes the layer before inside every term, at up to 100 times the cost.
+    # It ignores optimization barriers in JAX 0.10, but never fuses across a call that it may not inline.
+    total: Array = set_xla_metadata(_sum_of_terms(outer, inner, summed, batch), inlineable="false")
+    return total
+
+
+@functools.partial(jax.jit, static_argnums=(2, 3))
+def _sum_of_terms(outer: Array, inner: Array, summed: tuple[Axes, ...], batch: tuple[Axes, ...]) -> Array:
+    arrays = outer, inner
+    free = [[a for a in range(x.ndim - 1) if a not in summed[i] + batch[i]] for i, x in enumerate(arrays)]
+    shape = (
+        *(outer.shape[a] for a in (*batch[0], *free[0])),
+        *(inner.shape[a] for a in free[1]),
+        outer.shape[-1],
+    )
+
+    def factors(side: int) -> Iterator[Array]:
+        array, first = arrays[side], len(batch[side]) + side * len(free[0])
+        place = {axis: i for i, axis in enumerate(batch[side])}
+        place |= {axis: first + i for i, axis in enumerate(free[side])} | {array.ndim - 1: len(shape) - 1}
+        kept = sorted(place, key=place.__getitem__)
+        for index in itertools.product(*(range(array.shape[axis]) for axis in summed[side])):
+            at = dict(zip(summed[side], index, strict=True))
+            start = [at.get(axis, 0) for axis in range(array.ndim)]
+            limit = [at[axis] + 1 if axis in at else size for axis, size in enumerate(array.shape)]
+            factor = lax.squeeze(lax.slice(array, start, limit), summed[side])
+            factor = lax.transpose(factor, [sorted(kept).index(axis) for axis in kept])
+            yield lax.broadcast_in_dim(factor, shape, [place[axis] for axis in kept])
+
+    return functools.reduce(lax.add, map(lax.mul, factors(0), factors(1)))

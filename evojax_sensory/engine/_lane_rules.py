@@ -1,0 +1,157 @@
+"""How single operations act on values that carry the population on their last axis.
+
+Each individual of a tile sits in one *lane* of that axis, so one vector instruction serves many of them.
+An operation without a rule is left to `jax.vmap`: always right, but it may move the axis and move it back.
+"""
+
+import functools
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jax import Array, lax
+
+from ._jaxprs import Equation, bind, summed_terms
+from ._lane_product import product_in_lanes
+
+UNROLL_LIMIT = 64
+"""Sums of up to this many terms are written out, because XLA vectorises short reductions badly."""
+
+
+class Value(NamedTuple):
+    array: Any
+    mapped: bool  # has the extra last axis
+
+    def in_lanes(self, width: int) -> Array:
+        if self.mapped:
+            return self.array  # type: ignore[no-any-return]
+        shape = jnp.shape(self.array)
+        return lax.broadcast_in_dim(self.array, (*shape, width), tuple(range(len(shape))))
+
+
+Rule = Callable[[Equation, Sequence[Value], int], list[Array]]
+
+
+def apply_rule(equation: Equation, operands: Sequence[Value], width: int) -> list[Array]:
+    """The results of an equation with at least one mapped operand, all of them mapped."""
+    return _RULES.get(equation.primitive.name, _by_vmap)(equation, operands, width)
+
+
+def is_vectorised(equation: Equation) -> bool:
+    return equation.primitive.name in _RULES
+
+
+def _by_vmap(equation: Equation, operands: Sequence[Value], width: int) -> list[Array]:
+    axes = [jnp.ndim(operand.array) - 1 if operand.mapped else None for operand in operands]
+    batched = jax.vmap(functools.partial(bind, equation), axes, out_axes=-1)
+    return batched(*(operand.array for operand in operands))
+
+
+def _elementwise(equation: Equation, operands: Sequence[Value], width: int) -> list[Array]:
+    shape = (*equation.outvars[0].aval.shape, width)
+    return bind(equation, *(jnp.broadcast_to(operand.in_lanes(width), shape) for operand in operands))
+
+
+def _same_axes(equation: Equation, operands: Sequence[Value], width: int) -> list[Array]:
+    """For operations that name their axes from the front, and so never notice one more at the back."""
+    return bind(equation, *(operand.in_lanes(width) for operand in operands))
+
+
+def _broadcast(equation: Equation, operands: Sequence[Value], width: int) -> list[Array]:
+    shape, axes = equation.params["shape"], equation.params["broadcast_dimensions"]
+    return [lax.broadcast_in_dim(operands[0].array, (*shape, width), (*axes, len(shape)))]
+
+
+def _reshape(equation: Equation, operands: Sequence[Value], width: int) -> list[Array]:
+    order = equation.params["dimensions"]
+    order = None if order is None else (*order, len(order))
+    return [lax.reshape(operands[0].array, (*equation.params["new_sizes"], width), order)]
+
+
+def _transpose(equation: Equation, operands: Sequence[Value], width: int) -> list[Array]:
+    order = equation.params["permutation"]
+    return [lax.transpose(operands[0].array, (*order, len(order)))]
+
+
+def _slice(equation: Equation, operands: Sequence[Value], width: int) -> list[Array]:
+    start, limit, strides = (equation.params[name] for name in ("start_indices", "limit_indices", "strides"))
+    return [lax.slice(operands[0].array, (*start, 0), (*limit, width), strides and (*strides, 1))]
+
+
+def _tile(equation: Equation, operands: Sequence[Value], width: int) -> list[Array]:
+    return bind(equation, operands[0].array, reps=(*equation.params["reps"], 1))
+
+
+def _pad(equation: Equation, operands: Sequence[Value], width: int) -> list[Array]:
+    array, filler = operands
+    if filler.mapped:
+        return _by_vmap(equation, operands, width)
+    return [lax.pad(array.array, filler.array, (*equation.params["padding_config"], (0, 0, 0)))]
+
+
+def _dynamic(equation: Equation, operands: Sequence[Value], width: int) -> list[Array]:
+    """Reading or writing a slice at a place that is the same for everyone."""
+    reading = equation.primitive.name == "dynamic_slice"
+    arrays, starts = operands[: 1 if reading else 2], operands[1 if reading else 2 :]
+    if not starts or any(start.mapped for start in starts):
+        return _by_vmap(equation, operands, width)
+    sizes = {"slice_sizes": (*equation.params["slice_sizes"], width)} if reading else {}
+    place = [*(start.array for start in starts), jnp.zeros_like(starts[0].array)]
+    return bind(equation, *(array.in_lanes(width) for array in arrays), *place, **sizes)
+
+
+def _reduction(combine: Callable[[Array, Array], Array]) -> Rule:
+    def rule(equation: Equation, operands: Sequence[Value], width: int) -> list[Array]:
+        array, axes = operands[0].array, tuple(equation.params["axes"])
+        terms = math.prod(array.shape[axis] for axis in axes)
+        if not 0 < terms <= UNROLL_LIMIT or _is_half_precision(array):
+            return _same_axes(equation, operands, width)
+        rows = jnp.moveaxis(array, axes, range(len(axes))).reshape(
+            terms, *equation.outvars[0].aval.shape, width
+        )
+        return [functools.reduce(combine, (lax.index_in_dim(rows, i, keepdims=False) for i in range(terms)))]
+
+    return rule
+
+
+def _is_half_precision(array: Array) -> bool:
+    return jnp.issubdtype(array.dtype, jnp.floating) and array.dtype.itemsize < 4
+
+
+def _product(equation: Equation, operands: Sequence[Value], width: int) -> list[Array]:
+    dtype, terms = equation.outvars[0].aval.dtype, summed_terms(equation)
+    long_and_shared = terms > UNROLL_LIMIT and not all(operand.mapped for operand in operands)
+    if terms == 0 or long_and_shared or dtype not in (jnp.float32, jnp.float64):
+        return _by_vmap(equation, operands, width)
+    left, right = (operand.in_lanes(1).astype(dtype) for operand in operands)
+    return [product_in_lanes(left, right, equation.params["dimension_numbers"])]
+
+
+_ELEMENTWISE = """
+    abs acos acosh add add_any and asin asinh atan atan2 atanh cbrt ceil clamp clz convert_element_type copy
+    cos cosh div eq erf erf_inv erfc exp exp2 expm1 floor ge gt integer_pow is_finite le log log1p logistic
+    lt max min mul ne neg not or population_count pow rem round rsqrt select_n shift_left
+    shift_right_arithmetic shift_right_logical sign sin sinh sqrt square stop_gradient sub tan tanh xor
+"""
+_SAME_AXES = "argmax argmin concatenate cummax cummin cumprod cumsum rev split squeeze stack unstack"
+_RULES: dict[str, Rule] = {
+    **dict.fromkeys(_ELEMENTWISE.split(), _elementwise),
+    **dict.fromkeys(_SAME_AXES.split(), _same_axes),
+    "broadcast_in_dim": _broadcast,
+    "dot_general": _product,
+    "dynamic_slice": _dynamic,
+    "dynamic_update_slice": _dynamic,
+    "pad": _pad,
+    "reduce_and": _reduction(lax.bitwise_and),
+    "reduce_max": _reduction(lax.max),
+    "reduce_min": _reduction(lax.min),
+    "reduce_or": _reduction(lax.bitwise_or),
+    "reduce_prod": _reduction(lax.mul),
+    "reduce_sum": _reduction(lax.add),
+    "reshape": _reshape,
+    "slice": _slice,
+    "tile": _tile,
+    "transpose": _transpose,
+}

@@ -1,0 +1,113 @@
+"""Chooses how to lay a population out in memory, from one individual's jaxpr and the device.
+
+Nothing is timed: a choice made by timing would let noise change the rounding, and so the results.
+"""
+
+import dataclasses
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from jax.extend import core
+
+from . import _jaxprs
+from ._jaxprs import Equation, Jaxpr
+from ._lane_rules import UNROLL_LIMIT, is_vectorised
+
+_REPEATS = 8  # this many steps or products make a computation recurrent
+_WHILE_STEPS = 32  # assumed, for loops whose length is unknown
+_LIBRARY_TERMS = 32  # from this length on, the library's matrix products fill their registers
+_CACHED_VALUES = 2**18  # about one core's L2 cache
+_ACCELERATOR_VALUES = 2**27
+
+
+class Layout(NamedTuple):
+    lanes: bool  # the population is on the last axis; otherwise on the first, as under `jax.vmap`
+    tile: int  # how many individuals are evaluated together
+
+
+@dataclasses.dataclass
+class Work:
+    """What one individual computes that no other does."""
+
+    multiply_adds: float = 0  # in all matrix products
+    awkward: float = 0  # values that gain nothing from lanes
+    elementwise: float = 0  # all other values
+    repeats: float = 0  # the longest loop, or the number of products between an individual's own arrays
+    largest: int = 1  # the size of the largest array
+    longest_sum: int = 0  # in a product between an individual's own arrays
+
+
+def measure_work(jaxpr: Jaxpr) -> Work:
+    work, own_products = Work(), 0
+    for equation, mapped, times in _mapped_equations(jaxpr, [True] * len(jaxpr.in_avals), 1):
+        size = max((_size(variable) for variable in equation.outvars), default=0)
+        work.largest = max(work.largest, size)
+        if _has_mapped_body(equation):
+            continue
+        if equation.primitive.name == "dot_general":
+            terms = _jaxprs.summed_terms(equation)
+            work.multiply_adds += times * size * terms
+            if all(mapped):
+                own_products += times
+                work.longest_sum = max(work.longest_sum, terms)
+                work.awkward += times * size * terms * (terms >= _LIBRARY_TERMS)
+        elif not is_vectorised(equation):
+            work.awkward += times * size
+        elif equation.primitive.name not in ("broadcast_in_dim", "reshape", "squeeze", "transpose"):
+            work.elementwise += times * size
+        work.repeats = max(work.repeats, times, own_products)
+    return work
+
+
+def choose_layout(work: Work, population: int, platform: str) -> Layout:
+    if platform == "cpu" and population >= 4 and _gains_from_lanes(work):
+        # Narrow tiles keep the weights in cache; wide ones suit the small kernels of closed loops.
+        widest = 32 if work.multiply_adds > 3 * work.elementwise else 64
+        return Layout(True, min(widest, 16 * math.ceil(population / 16)))
+    budget = _CACHED_VALUES if platform == "cpu" else _ACCELERATOR_VALUES
+    tiles = math.ceil(population / max(1, budget // work.largest))
+    return Layout(False, math.ceil(population / max(1, tiles)))
+
+
+def _gains_from_lanes(work: Work) -> bool:
+    """A feed-forward net on shared stimuli is one large product under `vmap`, and needs no help."""
+    mostly_vectorised = 2 * work.awkward < work.multiply_adds + work.elementwise
+    return work.repeats >= _REPEATS and mostly_vectorised and work.longest_sum <= 2 * UNROLL_LIMIT
+
+
+def _size(variable: Any) -> int:
+    return math.prod(int(length) for length in getattr(variable.aval, "shape", ()))
+
+
+def _has_mapped_body(equation: Equation) -> bool:
+    return equation.primitive.name in ("scan", "while", "cond") or _jaxprs.called(equation) is not None
+
+
+def _mapped_equations(
+    jaxpr: Jaxpr, mapped: Sequence[bool], times: int
+) -> Iterator[tuple[Equation, list[bool], int]]:
+    """Each equation that differs between individuals, its mapped operands, and how often it runs."""
+    variables = _jaxprs.mapped_variables(jaxpr, mapped)
+    equation: core.JaxprEqn
+    for equation in _jaxprs.opened(jaxpr)[0].eqns:
+        flags, name, params = (
+            _jaxprs.among(equation.invars, variables),
+            equation.primitive.name,
+            equation.params,
+        )
+        if not any(flags):
+            continue
+        yield equation, flags, times
+        if (body := _jaxprs.called(equation)) is not None:
+            yield from _mapped_equations(body, flags, times)
+        elif name == "scan":
+            yield from _mapped_equations(
+                params["jaxpr"], _jaxprs.scan_inputs(params, flags), times * params["length"]
+            )
+        elif name == "while":
+            inputs = _jaxprs.while_inputs(params, flags)[params["cond_nconsts"] :]
+            yield from _mapped_equations(params["body_jaxpr"], inputs, times * _WHILE_STEPS)
+        elif name == "cond":
+            for branch in params["branches"]:
+                yield from _mapped_equations(branch, flags[1:], times)

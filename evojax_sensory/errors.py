@@ -1,0 +1,30 @@
+"""What users are told when something is wrong, or worth knowing."""
+
+import difflib
+import warnings
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """A file, setting or task that cannot be used. The message names it, the cause and the fix."""
+
+
+class RunsFailed(RuntimeError):
+    """No run could go on, because no individual had a finite fitness."""
+
+
+class Notice(UserWarning):
+    """Something that does not stop the work, but bears on how its results should be read."""
+
+
+def notify(message: str) -> None:
+    warnings.warn(message, Notice, stacklevel=3)
+
+
+def unknown_name(what: str, name: str, known: Iterable[str]) -> InputError:
+    """An error for a misspelt name, which suggests the nearest valid one."""
+    options = list(known)
+    nearest = difflib.get_close_matches(name.lower(), options, n=1)
+    nearest = nearest or [option for option in options if name.lower() in option.split(".")]
+    hint = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(options) or 'none'}."
+    return InputError(f"There is no {what} {name!r}. {hint}")

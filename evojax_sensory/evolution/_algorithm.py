@@ -1,0 +1,75 @@
+"""The step from one scored generation to the next."""
+
+import abc
+from typing import ClassVar, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import jax.random as jr
+from jax import lax
+from jaxtyping import Array, Float, PRNGKeyArray, PyTree
+
+from ..errors import InputError
+from ..settings import Configurable, setting
+from ..task import Score
+from ._crossover import AbstractCrossover, OnePoint
+from ._genome import Genes, Genome
+from ._mutation import Mutation
+from ._selection import AbstractSelection, Tournament
+
+
+class Evaluation(NamedTuple):
+    """How a population did in one generation. Non-finite fitness has been set to -inf."""
+
+    scores: Score
+    objectives: Float[Array, "population objectives"]
+
+
+class AbstractAlgorithm(Configurable):
+    """A pure rule for breeding. Whatever it must remember goes in its memory, which checkpoints keep."""
+
+    def init(self, founders: Genes, genome: Genome, key: PRNGKeyArray) -> PyTree:
+        """The memory at the start of a run. This is also the place to refuse genes or sizes."""
+        return None
+
+    @abc.abstractmethod
+    def breed(
+        self, population: Genes, evaluation: Evaluation, memory: PyTree, genome: Genome, key: PRNGKeyArray
+    ) -> tuple[Genes, PyTree]:
+        """The next generation, of the same size, and the memory."""
+
+
+class GeneticAlgorithm(AbstractAlgorithm):
+    """Select, cross and mutate. Elites pass on unchanged, and are scored afresh like everyone else.
+
+    Example:
+        >>> from evojax_sensory.evolution import Roulette
+        >>> GeneticAlgorithm(selection=Roulette(), mutation=Mutation(bit_rate=0.001), elites=0).elites
+        0
+    """
+
+    kind: ClassVar[str] = "ga"
+    selection: AbstractSelection = setting(Tournament(), "how parents are chosen")
+    crossover: AbstractCrossover = setting(OnePoint(), "how their genes are mixed")
+    mutation: Mutation = setting(Mutation(), "how genes change")
+    elites: int = setting(1, "fittest individuals that pass on unchanged", ge=0)
+
+    def init(self, founders: Genes, genome: Genome, key: PRNGKeyArray) -> None:
+        if self.elites >= (size := len(founders.reals)):
+            raise InputError(
+                f"With elites={self.elites}, a population of {size} has no children. Lower elites."
+            )
+
+    def breed(
+        self, population: Genes, evaluation: Evaluation, memory: PyTree, genome: Genome, key: PRNGKeyArray
+    ) -> tuple[Genes, None]:
+        fitness = evaluation.scores.fitness
+        select_key, cross_key, mutate_key = jr.split(key, 3)
+        mothers, fathers = self.selection(fitness, 2 * len(fitness), select_key).reshape(2, -1)
+        children = self.crossover(population.of(mothers), population.of(fathers), genome, cross_key)
+        children = self.mutation(children, genome, mutate_key)
+        if self.elites == 0 or not self.selection.selective:
+            return children, None
+        merit, best = lax.top_k(fitness, self.elites)
+        elites = population.of(jnp.where(jnp.isfinite(merit), best, best[0]))
+        return jax.tree.map(lambda young, old: young.at[: self.elites].set(old), children, elites), None

@@ -1,0 +1,281 @@
+"""Reading a result folder: its tables, and the evolved animals."""
+
+import dataclasses
+import functools
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, overload
+
+import equinox as eqx
+import jax.numpy as jnp
+import jax.random as jr
+import numpy as np
+import pandas as pd
+import xarray as xr
+from jaxtyping import PyTree
+from numpy.typing import NDArray
+
+from ..engine import cast
+from ..errors import InputError, unknown_name
+from ..evolution import Anatomy
+from ..settings import declared_settings, setting_arguments
+from ..task import FOCAL, Task
+from ._folder import Folder
+from ._registry import as_file, find_task
+from ._shards import Arrays, DamagedFile, Shard, packed_genes, read_arrays
+from ._tables import HISTORY, RUNS, STATES, describe_runs, tables_are_current, write_tables
+
+TaskLike = Task | type[Task] | str | os.PathLike[str]
+_EAGER_BYTES = 2**26
+
+
+class Individuals(Sequence[PyTree]):
+    """A population. Each item is an individual that can be called, and `stacked` suits `population_map`."""
+
+    def __init__(self, model: PyTree, arrays: Arrays) -> None:
+        self._model, self._arrays = model, arrays
+
+    def __len__(self) -> int:
+        return len(next(iter(self._arrays.values())))
+
+    @overload
+    def __getitem__(self, index: int) -> PyTree: ...
+    @overload
+    def __getitem__(self, index: slice) -> "Individuals": ...
+    def __getitem__(self, index: int | slice) -> PyTree:
+        arrays = {name: array[index] for name, array in self._arrays.items()}
+        if isinstance(index, slice):
+            return Individuals(self._model, arrays)
+        return Anatomy.assemble(self._model, {name: jnp.asarray(array) for name, array in arrays.items()})
+
+    @property
+    def stacked(self) -> PyTree:
+        return Anatomy.assemble(
+            self._model, {name: jnp.asarray(array) for name, array in self._arrays.items()}
+        )
+
+
+class Results:
+    """What `evolve` and `load` return. Files are read when they are first needed.
+
+    Attributes:
+        folder: where the results are.
+        manifest: every setting, as in experiment.toml.
+    """
+
+    def __init__(self, folder: Path, task: TaskLike | None = None, keep_alive: object = None) -> None:
+        self.folder, self._files, self._given_task, self._keep_alive = (
+            folder,
+            Folder(folder),
+            task,
+            keep_alive,
+        )
+        self.manifest = self._files.manifest()
+        self._shard_named = functools.lru_cache(maxsize=1)(self._read_shard)
+        self._tasks: dict[int, Task] = {}
+
+    @functools.cached_property
+    def runs(self) -> pd.DataFrame:
+        """A row for each run: its replicate, swept settings, generations, and its champion's fresh scores."""
+        described = describe_runs(self.manifest)
+        return pd.concat([described, pd.read_csv(self._tables / RUNS).iloc[:, described.shape[1] :]], axis=1)
+
+    @functools.cached_property
+    def history(self) -> xr.Dataset:
+        """Best and mean scores and genetic diversity by `run` and `generation`, and the champions' genes."""
+        path = self._tables / HISTORY
+        opener = (
+            xr.load_dataset
+            if path.stat().st_size < _EAGER_BYTES
+            else functools.partial(xr.open_dataset, cache=False)
+        )
+        return opener(path, engine="h5netcdf")
+
+    @property
+    def states(self) -> NDArray[np.str_]:
+        """For each run: "missing", "unfinished", "finished" or "failed"."""
+        return np.take(STATES, self.history["state"].to_numpy())
+
+    @property
+    def finished(self) -> list[int]:
+        return [int(run) for run in np.flatnonzero(self.states == "finished")]
+
+    @property
+    def failed(self) -> list[int]:
+        """The runs that met a generation in which no individual had a finite fitness."""
+        return [int(run) for run in np.flatnonzero(self.states == "failed")]
+
+    def generations_to_criterion(self, stage: int = 0) -> "pd.Series[float]":
+        """How many generations each run had lived when it first passed this stage; NaN if it never did."""
+        passed = (self.history["stages_passed"] > stage).to_numpy()
+        return pd.Series(np.where(passed.any(1), (~passed).cumprod(1).sum(1) + 1, np.nan)).rename_axis("run")
+
+    def task(self, run: int = 0) -> Task:
+        """The task with this run's settings, and with its inputs as they were read then."""
+        shard, row = self._locate(run)
+        cell = run % len(self.manifest.cells)
+        if cell not in self._tasks:
+            given = self._task_or_class
+            cls = given if isinstance(given, type) else type(given)
+            fields = declared_settings(cls)
+            swept = {name.removeprefix("task."): value for name, value in self.manifest.cells[cell].items()}
+            values = self.manifest.settings | {
+                key: x for key, x in swept.items() if key.partition(".")[0] in fields
+            }
+            own = (
+                {}
+                if isinstance(given, type)
+                else {field.name: getattr(given, field.name) for field in dataclasses.fields(given)}
+            )
+            inputs = self._read(self._files.inputs_path(shard.inputs[row])) if shard.inputs[row] else {}
+            self._tasks[cell] = cls.restored(own | setting_arguments(given, values), inputs)
+        return self._tasks[cell]
+
+    def champion(self, run: int = 0, *, role: str = FOCAL) -> PyTree:
+        """The fittest individual of a run's last population, as the task's `individual` would give it."""
+        arrays = self.champion_genes(run, role=role)
+        return Individuals(self._model(run, role), {name: array[None] for name, array in arrays.items()})[0]
+
+    def population(self, run: int = 0, generation: int | None = None, *, role: str = FOCAL) -> Individuals:
+        """A run's last population, or its snapshot of an earlier generation."""
+        arrays = self.population_genes(run, generation, role=role)
+        return Individuals(self._model(run, role), arrays)
+
+    def champion_genes(self, run: int = 0, *, role: str = FOCAL) -> Arrays:
+        """The champion's arrays by dotted path. This needs no task."""
+        shard, row = self._locate(run, role)
+        if not shard.finished(self.manifest.generations)[row]:
+            raise InputError(f"Run {run} in {self.folder} has no champion: it is {self.states[run]}.")
+        return shard.champion(row, role) | shard.fixed(row, role)
+
+    def population_genes(self, run: int = 0, generation: int | None = None, *, role: str = FOCAL) -> Arrays:
+        """A population's arrays by dotted path, with individuals on the first axis. This needs no task."""
+        shard, row = self._locate(run, role)
+        if generation is None or generation == shard.generation[row]:
+            genes = packed_genes(shard.arrays, f"state.populations.{role}.genes").of(row)
+        else:
+            path = self._files.shard_path(self._shard_of_run[run], generation)
+            snapshot = self._read(path) if path.exists() else {"runs": np.zeros(0)}
+            if run not in snapshot["runs"]:
+                every = self.manifest.schedule["snapshot_every"]
+                kept = (
+                    f"every {every} generations, up to"
+                    if every
+                    else "(without snapshot_every) only at generation"
+                )
+                raise InputError(
+                    f"Run {run} has no generation {generation}. It was kept {kept} {shard.generation[row]}."
+                )
+            genes = packed_genes(snapshot, f"genes.{role}").of(snapshot["runs"].tolist().index(run))
+        fixed = {
+            name: np.broadcast_to(x, (len(genes.reals), *x.shape))
+            for name, x in shard.fixed(row, role).items()
+        }
+        return shard.genome(row, role).unpack(genes) | fixed
+
+    def probe(
+        self,
+        files: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+        *,
+        runs: Sequence[int] | None = None,
+        whole_population: bool = False,
+        generation: int | None = None,
+    ) -> pd.DataFrame:
+        """Play the stimuli in `files` to the champions, or to everyone in the last or an ancestral population."""
+        from ._probe import probe
+
+        paths = [Path(files)] if isinstance(files, str | os.PathLike) else [Path(file) for file in files]
+        return probe(self, paths, self.finished if runs is None else runs, whole_population, generation)
+
+    def save(self, out: str | os.PathLike[str]) -> Path:
+        """Copy the results to a new or empty folder. Those of `evolve` without `out` are otherwise temporary."""
+        if Path(out).exists() and (not Path(out).is_dir() or any(Path(out).iterdir())):
+            raise InputError(f"{out} already holds something. Choose a new or empty folder.")
+        return Path(shutil.copytree(self.folder, out, dirs_exist_ok=True))
+
+    def __repr__(self) -> str:
+        return f"<Results of {self.manifest.name}: {len(self.finished)} of {self.manifest.run_count} runs finished>"
+
+    def _repr_html_(self) -> str:
+        return f"<p>{len(self.finished)} of {self.manifest.run_count} runs finished</p>{self.runs.to_html(max_rows=20)}"
+
+    @functools.cached_property
+    def _tables(self) -> Path:
+        """Loading never writes in the folder, so tables that lag behind the shards are made anew elsewhere."""
+        if tables_are_current(self._files):
+            return self.folder
+        self._scratch = tempfile.TemporaryDirectory(prefix="evojax-sensory-")
+        write_tables(self._files, Path(self._scratch.name))
+        return Path(self._scratch.name)
+
+    @functools.cached_property
+    def _task_or_class(self) -> Task | type[Task]:
+        task, stored = self._given_task, self.manifest.provenance["task_class"]
+        if task is None and (self.manifest.task is None or as_file(self.manifest.task)):
+            # Opening results must not run a file that they merely name.
+            raise InputError(
+                f"The task of {self.folder}, {stored}, is not an installed one. Name it: with --task FILE.py in the "
+                "command, or with load(folder, task=…) in Python."
+            )
+        task = self.manifest.task if task is None else task
+        found = find_task(os.fspath(task)) if isinstance(task, str | os.PathLike) else task
+        assert found is not None
+        if (name := (found if isinstance(found, type) else type(found)).__name__) != stored.rpartition(".")[
+            2
+        ]:
+            raise InputError(f"{self.folder} was evolved with the task {stored}, not with {name}.")
+        if isinstance(found, type) and (
+            opaque := set(self.manifest.provenance["python_settings"]) & set(declared_settings(found))
+        ):
+            raise InputError(
+                f"Only Python can give {name} its {', '.join(opaque)}. Use load(folder, task={name}(…))."
+            )
+        return found
+
+    @functools.cached_property
+    def _shard_of_run(self) -> dict[int, str]:
+        return {int(run): plan.name for plan in self._files.shards(self.manifest) for run in plan.runs}
+
+    def _read_shard(self, name: str) -> Shard | None:
+        try:
+            return Shard.read(self._files.shard_path(name), skipping=("history",))
+        except DamagedFile as error:
+            raise InputError(f"{error} is damaged. Run the experiment again to restore it.") from None
+
+    def _read(self, path: Path) -> Arrays:
+        try:
+            return read_arrays(path)
+        except (DamagedFile, FileNotFoundError):
+            raise InputError(
+                f"{path} is missing or damaged. Copy it again from the original results."
+            ) from None
+
+    def _locate(self, run: int, role: str = FOCAL) -> tuple[Shard, int]:
+        if not 0 <= run < self.manifest.run_count:
+            raise InputError(
+                f"There is no run {run} in {self.folder}. They go from 0 to {self.manifest.run_count - 1}."
+            )
+        shard = self._shard_named(self._shard_of_run[run]) if run in self._shard_of_run else None
+        if shard is None or run not in shard.runs:
+            raise InputError(
+                f"Run {run} is not in {self._files.shards_path}. Run the experiment again to finish it."
+            )
+        if role not in shard.genomes[0]:
+            raise unknown_name("population", role, shard.genomes[0])
+        return shard, int(np.searchsorted(shard.runs, run))
+
+    def _model(self, run: int, role: str) -> Any:
+        task = cast(self.task(run))[role]
+        return eqx.filter_eval_shape(lambda: task.individual(jr.key(0)))
+
+
+def load(folder: str | os.PathLike[str], *, task: TaskLike | None = None) -> Results:
+    """Open a result folder, finished or not.
+
+    Tables and raw genes always load. Networks need the task: an installed one is found by its name, and any
+    other must be given as `task` (an instance, a class or a `.py` file).
+    """
+    return Results(Path(folder).expanduser().absolute(), task)

@@ -1,0 +1,144 @@
+"""Runs an experiment into a folder, or finishes what the folder lacks of it."""
+
+import contextlib
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import jax
+
+from ..engine import Batch, Group, group_cells
+from ..errors import InputError, notify
+from . import _limits
+from ._design import Experiment
+from ._diagnosis import explained
+from ._folder import Folder, GroupPlan, ShardPlan
+from ._founders import Founders
+from ._provenance import manifest_of
+from ._shard_runner import Pace, ShardRunner
+from ._shards import DamagedFile, Shard
+from ._tables import refresh_tables
+
+Progress = Callable[[int, int], None]
+"""Is told the generations done and the generations in all, summed over runs."""
+
+
+class Runner:
+    """Making one checks everything that can be checked, and compiles and writes nothing."""
+
+    def __init__(self, experiment: Experiment, out: Path, runs_per_shard: int | None = None) -> None:
+        self.experiment, self.folder, schedule = experiment, Folder(out), experiment.schedule
+        self._runs_per_shard = runs_per_shard
+        self._stored_sizes: dict[int, int] = {}
+        with explained(experiment.base.task):
+            groups = group_cells({cell: setup.evolution for cell, setup in enumerate(experiment.setups)})
+            for group in groups:
+                self._shard_size(group)  # before any tracing, which builds tables as long as a genome
+            self.manifest = self.folder.admit(manifest_of(experiment))
+            self._stored_sizes = {plan.cells[0]: plan.runs_per_shard for plan in self.folder.groups() or []}
+            self.batches: list[Batch | None] = [*(batch for group in groups for batch in self._traced(group))]
+        traced = [batch for batch in self.batches if batch]
+        self.groups = [GroupPlan(list(batch.group.cells), self._shard_size(batch.group)) for batch in traced]
+        self.founders = (
+            None if schedule.founders is None else Founders(experiment, [each.group for each in traced])
+        )
+        _limits.check_disk(out, traced, schedule.replicates, schedule.generations, schedule.snapshot_every)
+
+    def _shard_size(self, group: Group) -> int:
+        fitting = _limits.runs_per_shard(
+            group, self.experiment.schedule.generations, jax.device_count(), jax.default_backend()
+        )
+        stored = self._stored_sizes.get(next(iter(group.cells)))
+        return stored or min(fitting, self._runs_per_shard or fitting)
+
+    def _traced(self, group: Group) -> list[Batch]:
+        schedule = self.experiment.schedule
+
+        def batch(part: Group) -> Batch:
+            size = min(self._shard_size(part), schedule.replicates * len(part.cells))
+            traced = Batch(part, size, inherits=schedule.founders is not None)
+            _limits.check_memory(traced)
+            return traced
+
+        try:
+            return [batch(group)]
+        except InputError:
+            raise
+        except Exception:
+            return [batch(part) for part in group.settled()]
+
+    def open(self) -> list[ShardPlan]:
+        """Write the experiment's description. The caller is the folder's sole writer."""
+        self.manifest = self.folder.open_for(self.manifest, self.groups)
+        return self.folder.shards(self.manifest)
+
+    def run(self, progress: Progress | None = None) -> None:
+        with self.folder.sole_writer():
+            shards = self.open()
+            self.folder.remove_partial_files()
+            self.run_shards(shards, progress)
+            refresh_tables(self.folder)
+
+    def run_shards(self, shards: Sequence[ShardPlan], progress: Progress | None = None) -> None:
+        generations = self.manifest.generations
+        left = {plan.name: self.generations_left(plan) for plan in shards}
+        total, pending = (
+            generations * sum(len(plan.runs) for plan in shards),
+            [p for p in shards if left[p.name] is not None],
+        )
+        to_come, pace = sum(filter(None, left.values())), Pace()
+        with _sigterm_as_interrupt():
+            for plan, following in zip(pending, [*pending[1:], None], strict=False):
+                others = to_come = to_come - (left[plan.name] or 0)
+
+                def report(own: int, others: int = others) -> None:
+                    if progress is not None:
+                        progress(total - others - own, total)
+
+                report(left[plan.name] or 0)
+                self._run_shard(plan, pace, report)
+                if following is None or following.group != plan.group:
+                    self.batches[plan.group], pace = None, Pace()  # compiled programs are large
+
+    def generations_left(self, plan: ShardPlan) -> int | None:
+        """None if the shard is finished. Its whole file is read, so that damage anywhere in it is found."""
+        generations, path = self.manifest.generations, self.folder.shard_path(plan.name)
+        try:
+            stored = Shard.read(path)
+        except DamagedFile:
+            notify(f"{path} is damaged, so its runs are evolved again from their seeds.")
+            stored = None
+        if stored is None:
+            return generations * len(plan.runs)
+        going, new = ~(stored.finished(generations) | stored.failed), len(plan.runs) - len(stored.runs)
+        return (
+            int((generations - stored.generation[going].astype(int)).sum()) + generations * new
+            if going.any() or new
+            else None
+        )
+
+    def _run_shard(self, plan: ShardPlan, pace: Pace, report: Callable[[int], None]) -> None:
+        batch, path = self.batches[plan.group], self.folder.shard_path(plan.name)
+        assert batch is not None
+        with self.folder.lock(plan.name):
+            try:
+                stored = Shard.read(path)
+            except DamagedFile:
+                stored = None
+                path.replace(path.with_suffix(".damaged"))
+            inherited = self.founders.of(plan.runs) if self.founders else None
+            ShardRunner(self.experiment, self.folder, plan, batch, stored).run(inherited, pace, report)
+
+
+@contextlib.contextmanager
+def _sigterm_as_interrupt() -> Iterator[None]:
+    """A scheduler's SIGTERM saves the runs, as Ctrl-C does."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous or signal.SIG_DFL)

@@ -1,0 +1,170 @@
+"""Gathers the shards into runs.csv and results.nc, one shard in memory at a time."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import h5netcdf
+import h5py
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..engine import column
+from ._folder import Folder, write_atomically
+from ._manifest import FORMAT, Manifest
+from ._shards import DamagedFile, Shard, packed_genes
+
+RUNS, HISTORY = "runs.csv", "results.nc"
+STATES = "missing", "unfinished", "finished", "failed"
+"""The meanings of the values of `state` in results.nc."""
+
+
+def as_csv(table: pd.DataFrame) -> str:
+    """Text that a spreadsheet would take for a formula gets a leading apostrophe, and so stays text."""
+
+    def as_text(value: Any) -> Any:
+        return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
+
+    texts = {
+        name: table[name].map(as_text) for name in table if not pd.api.types.is_numeric_dtype(table[name])
+    }
+    return table.assign(**texts).rename(columns=as_text).to_csv(index=False, lineterminator="\n")  # type: ignore[misc]
+
+
+def describe_runs(manifest: Manifest) -> pd.DataFrame:
+    """Each run's number, replicate and swept settings."""
+    runs = np.arange(manifest.run_count)
+    replicates, cells = np.divmod(runs, len(manifest.cells))
+    written = [
+        {key: " ".join(map(str, x)) if isinstance(x, list) else x for key, x in cell.items()}
+        for cell in manifest.cells
+    ]
+    swept = pd.DataFrame(written, index=range(len(written))).iloc[cells].reset_index(drop=True)
+    return pd.concat([pd.DataFrame({"run": runs, "replicate": replicates}), swept], axis=1)
+
+
+def tables_are_current(folder: Folder) -> bool:
+    tables, shards = [folder.path / RUNS, folder.path / HISTORY], list(folder.shards_path.glob("*.npz"))
+    if not all(path.exists() for path in tables):
+        return False
+    written = min(path.stat().st_mtime_ns for path in tables)
+    # Tables that were passed on without their shards are all there is.
+    return not shards or all(path.stat().st_mtime_ns < written for path in [folder.manifest_path, *shards])
+
+
+def refresh_tables(folder: Folder) -> None:
+    if not tables_are_current(folder):
+        write_tables(folder, folder.path)
+
+
+def write_tables(folder: Folder, destination: Path) -> None:
+    manifest = folder.manifest()
+    table, outcomes = describe_runs(manifest), dict[str, NDArray[np.float32]]()
+    counts = {name: np.zeros(len(table), np.int32) for name in ("generations", "state", "champion_nonfinite")}
+    with (
+        write_atomically(destination / HISTORY) as path,
+        path.open("w+b") as stream,
+        h5netcdf.File(stream, "w") as file,
+    ):
+        history = _History(file, manifest, _gene_shapes(folder, manifest))
+        for shard in _readable_shards(folder, manifest, skipping=("state.populations.",)):
+            finished = shard.finished(manifest.generations)
+            counts["generations"][shard.runs] = shard.generation
+            counts["state"][shard.runs] = np.where(shard.failed, 3, np.where(finished, 2, 1))
+            history.add(shard, finished)
+            if finished.any():
+                counts["champion_nonfinite"][shard.runs] = shard.arrays["outcome_nonfinite"] * finished
+                for name, values in zip(shard.outcomes, shard.arrays["outcome"].T, strict=True):
+                    outcome = outcomes.setdefault(name, np.full(len(table), np.nan, values.dtype))
+                    outcome[shard.runs[finished]] = values[finished]
+        history.describe(table, counts)
+    measures = {f"measured_{name}" if name in table else name: values for name, values in outcomes.items()}
+    table = table.assign(generations=counts["generations"], **(measures or {"fitness": np.nan}))
+    with write_atomically(destination / RUNS) as path:
+        path.write_text(as_csv(table), encoding="utf-8")
+
+
+def _readable_shards(folder: Folder, manifest: Manifest, skipping: tuple[str, ...]) -> Iterator[Shard]:
+    for plan in folder.shards(manifest):
+        with contextlib.suppress(DamagedFile):  # its runs count as missing
+            if (shard := Shard.read(folder.shard_path(plan.name), skipping)) is not None:
+                yield shard
+
+
+def _gene_shapes(folder: Folder, manifest: Manifest) -> dict[str, tuple[int, ...]]:
+    """The shape that holds an array of genes in every cell. Smaller ones are padded with NaN."""
+    shapes: dict[str, tuple[int, ...]] = {}
+    for shard in _readable_shards(folder, manifest, skipping=("state.", "history", "champion.", "outcome")):
+        for role, segments in shard.genomes[0].items():
+            for segment in segments:
+                name, shape = _gene_variable(role, segment["name"]), segment["shape"]
+                shapes[name] = tuple(map(max, shape, shapes.get(name, shape)))
+    return shapes
+
+
+def _gene_variable(role: str, name: str) -> str:
+    return _variable(f"champion.{column(role, name)}")
+
+
+def _variable(name: str) -> str:
+    return name.replace("/", "_")  # which would open a group
+
+
+class _History:
+    def __init__(self, file: Any, manifest: Manifest, gene_shapes: dict[str, tuple[int, ...]]) -> None:
+        self.file, self.seconds, self.devices = file, 0.0, set[str]()
+        file.attrs.update(format=FORMAT, task=manifest.name)
+        for name, size in {"run": manifest.run_count, "generation": manifest.generations}.items():
+            file.dimensions[name] = size
+            file.create_variable(name, (name,), data=np.arange(size, dtype=np.int32))
+        for name, shape in gene_shapes.items():
+            axes = {f"{name}.axis{axis}": size for axis, size in enumerate(shape)}
+            file.dimensions.update(axes)
+            file.create_variable(name, ("run", *axes), np.float32, fillvalue=np.float32("nan"))
+
+    def add(self, shard: Shard, finished: NDArray[np.bool_]) -> None:
+        self.seconds, self.devices = self.seconds + shard.seconds, self.devices | {shard.device}
+        for name, values in zip(
+            map(_variable, shard.columns), np.moveaxis(shard.arrays["history"], -1, 0), strict=True
+        ):
+            if name not in self.file.variables:
+                self.file.create_variable(
+                    name, ("run", "generation"), np.float32, fillvalue=np.float32("nan")
+                )
+            self._put(name, shard.runs, values)
+        for index in np.unique(shard.arrays["genome"][finished]):
+            rows = np.flatnonzero(finished & (shard.arrays["genome"] == index))
+            for role in shard.genomes[index]:
+                genes = packed_genes(shard.arrays, f"champion.{role}").of(rows)
+                for name, values in shard.genome(rows[0], role).unpack(genes).items():
+                    self._put(_gene_variable(role, name), shard.runs[rows], values)
+
+    def _put(self, name: str, runs: NDArray[np.int64], values: NDArray[Any]) -> None:
+        if values.size:
+            rows = slice(runs[0], runs[-1] + 1) if runs[-1] - runs[0] == len(runs) - 1 else runs
+            self.file[name][(rows, *map(slice, values.shape[1:]))] = values.astype(np.float32)
+
+    def describe(self, table: pd.DataFrame, counts: dict[str, NDArray[np.int32]]) -> None:
+        coordinates = []
+        for name in table.columns[1:]:
+            numeric = table[name].dtype.kind in "if"
+            values = (
+                table[name].to_numpy() if numeric else table[name].fillna("").astype(str).to_numpy(object)
+            )
+            taken = name in self.file.variables or name in self.file.dimensions or name in counts
+            coordinates.append(f"swept_{name}" if taken else name)
+            self.file.create_variable(
+                coordinates[-1], ("run",), values.dtype if numeric else h5py.string_dtype(), values
+            )
+        for name, numbers in counts.items():
+            self.file.create_variable(name, ("run",), data=numbers)
+        self.file["state"].attrs.update(
+            flag_values=np.arange(4, dtype=np.int32), flag_meanings=" ".join(STATES)
+        )
+        self.file.attrs.update(
+            coordinates=" ".join(coordinates),
+            seconds=self.seconds,
+            devices=", ".join(sorted(self.devices)) or "none",
+        )

@@ -1,0 +1,60 @@
+"""How fast an experiment's compiled loop runs on this machine."""
+
+import resource
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import jax
+import numpy as np
+
+from ..engine import LONGEST_STRIDE
+from ._design import Experiment
+from ._runner import Runner
+
+
+class Throughput(NamedTuple):
+    devices: str
+    runs: int  # evolved side by side
+    population: int
+    compile_seconds: float  # with tracing, and without the cache on disk
+    seconds_per_generation: float  # of all the runs
+    peak_bytes: int  # of the whole process
+
+    @property
+    def lifetimes_per_second(self) -> float:
+        return self.runs * self.population / self.seconds_per_generation
+
+
+def measure_throughput(experiment: Experiment, seconds: float = 2.0) -> Throughput:
+    """Time whole generations of the first shard's runs, for about `seconds`. Nothing is saved."""
+    began = time.perf_counter()
+    with TemporaryDirectory() as scratch:
+        runner = Runner(experiment, Path(scratch))
+    batch, plan = runner.batches[0], runner.groups[0]
+    assert batch is not None
+    cached = jax.config.jax_enable_compilation_cache  # type: ignore[attr-defined]
+    jax.config.update("jax_enable_compilation_cache", False)
+    try:
+        for name in batch.traced:
+            batch.wait_for(name)
+    finally:
+        jax.config.update("jax_enable_compilation_cache", cached)
+    compile_seconds = time.perf_counter() - began
+
+    runs = min(plan.runs_per_shard, experiment.schedule.replicates * len(plan.cells))
+    slots = batch.seat(np.resize(plan.cells, runs).tolist(), [experiment.schedule.seed] * runs, range(runs))
+    founders, stride, timings = batch.found(slots), 1, list[float]()
+    deadline = time.perf_counter() + seconds
+    while time.perf_counter() < deadline or len(timings) < 3:
+        began = time.perf_counter()
+        states, _ = jax.block_until_ready(batch.advance(slots, founders, np.full(runs, stride)))
+        timings.append((time.perf_counter() - began) / batch.to_host(states.generation, slots).mean())
+        stride = int(np.clip(seconds / 8 / timings[-1], 1, LONGEST_STRIDE))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    devices = f"{batch.mesh.size} × {batch.mesh.devices.flat[0].device_kind}"
+    return Throughput(
+        devices, runs, batch.group.first.population, compile_seconds, float(np.median(timings[1:])), peak
+    )

@@ -1,0 +1,59 @@
+import itertools
+from collections.abc import Sequence
+
+import chex
+import equinox as eqx
+import jax
+import jax.numpy as jnp
+import jax.random as jr
+from jaxtyping import Array, ArrayLike, Float, PRNGKeyArray
+
+from ..costs import SignallingCost, Usage, accelerating
+from ._base import AbstractNetwork, Activation, Layer, Response
+
+
+class FeedForward(AbstractNetwork):
+    """Layers in a row: a ← f(W·a + b).
+
+    Args:
+        sizes: the number of inputs, then of units in each layer, the output last.
+        spread: founders' weights and biases are uniform within ± this.
+
+    Example:
+        >>> retina = FeedForward((36, 10, 1), key=jax.random.key(0))
+        >>> retina(jnp.ones(36)).shape
+        (1,)
+    """
+
+    layers: tuple[Layer, ...]
+    activation: Activation = eqx.field(static=True)
+
+    def __init__(
+        self,
+        sizes: Sequence[int],
+        *,
+        key: PRNGKeyArray,
+        activation: Activation = jax.nn.sigmoid,
+        spread: float = 1.0,
+    ) -> None:
+        if len(sizes) < 2 or min(sizes) < 1:
+            raise ValueError(
+                f"FeedForward needs two or more positive sizes, such as (36, 10, 1), got {sizes}."
+            )
+        pairs = zip(itertools.pairwise(sizes), jr.split(key, len(sizes) - 1), strict=True)
+        self.layers = tuple(Layer(*shape, spread=spread, key=layer_key) for shape, layer_key in pairs)
+        self.activation = activation
+
+    def respond(
+        self, stimulus: Float[Array, " inputs"], signalling_cost: SignallingCost = accelerating
+    ) -> Response:
+        chex.assert_shape(stimulus, self.layers[0].weight.shape[1:])
+        activity, signalling = stimulus, jnp.zeros(())
+        for layer in self.layers:
+            activity = self.activation(layer(activity))
+            signalling += signalling_cost(activity).sum()
+        return Response(activity, signalling)
+
+    def usage(self, signalling: Float[ArrayLike, "*trials"]) -> Usage:
+        neurons = sum(len(layer.bias) for layer in self.layers)
+        return Usage.of(neurons, [layer.weight for layer in self.layers], signalling)

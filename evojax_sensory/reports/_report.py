@@ -1,0 +1,158 @@
+"""The report of one experiment: what was run, what came out, and the figures."""
+
+import collections
+import os
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+
+from ..engine import FRESH_ROUNDS
+from ..errors import InputError, notify
+from ..experiments import Folder, Results, load, refresh_tables
+from ..task import Illustration
+from ._curves import learning_curves
+from ._labels import value_labels
+from ._outcomes import outcome_names, sweep_figures
+from ._page import FigureFormat, Page, Table, write_page
+from ._statistics import Estimate, mean_estimate
+from ._style import STYLE
+
+_MOST_CELLS_LISTED, _MOST_CELLS_DRAWN = 100, 4
+
+
+def report(results: Results | str | os.PathLike[str], *, figure_format: FigureFormat = "svg") -> Path:
+    """Rebuild the tables, the figures and report.html from what a result folder holds, finished or not."""
+    results = results if isinstance(results, Results) else load(results)
+    refresh_tables(Folder(results.folder))
+    manifest, warnings = results.manifest, _warnings(results)
+    with matplotlib.rc_context(STYLE):
+        try:
+            own_figures, facts = _from_task(results)
+        except Exception as error:  # the results themselves are sound, and deserve their report
+            cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+            warnings.append(f"The task's own figures are left out. {cause}")
+            notify(warnings[-1])
+            own_figures, facts = [], []
+        figures = [*sweep_figures(results), *learning_curves(results)]
+        figures = figures + own_figures if manifest.swept else own_figures + figures
+        outcomes = [_outcomes(results)] if results.finished else []
+        page = Page(manifest.name, _summary(results), warnings, outcomes + facts, figures, _details(results))
+        return write_page(page, results.folder, figure_format)
+
+
+def _summary(results: Results) -> str:
+    manifest, schedule = results.manifest, results.manifest.schedule
+    cells = f" of each of {len(manifest.cells):,} cells" if manifest.swept else ""
+    size = "" if "population" in manifest.swept else f" of {schedule['population']:,} individuals"
+    limit = "at most " * schedule["stop_at_criterion"]
+    return (
+        f"{manifest.provenance['task_summary']} {schedule['replicates']:,} independent runs{cells}, each a "
+        f"population{size} evolved for {limit}{manifest.generations:,} generations."
+    ).strip()
+
+
+def _warnings(results: Results) -> list[str]:
+    history, states, found = results.history, collections.Counter(results.states), []
+    if waiting := states["missing"] + states["unfinished"]:
+        found.append(
+            f"{waiting:,} of {states.total():,} runs are not finished. Outcomes are of the finished ones only."
+        )
+    if results.failed:
+        found.append(
+            f"{len(results.failed):,} of {states.total():,} runs failed, in a generation without any finite fitness, "
+            f"and are left out of the outcomes: {', '.join(map(str, results.failed[:20]))}."
+        )
+    counted = [name for name in history if str(name).endswith("nonfinite")]
+    blocks = (
+        history[name][start : start + 1024] for name in counted for start in range(0, states.total(), 1024)
+    )
+    if lives := int(sum(np.nansum(block.to_numpy(), dtype=float) for block in blocks)):
+        found.append(
+            f"{lives:,} lifetimes had a NaN or infinite fitness. They won no contest and are in no mean."
+        )
+    return found
+
+
+def format_estimate(estimate: Estimate) -> str:
+    value, low, high = estimate
+    return f"{value:.3g}" + f" ({low:.3g} to {high:.3g})" * bool(high > low)
+
+
+def _outcomes(results: Results) -> Table:
+    runs, swept, names = results.runs.loc[results.finished], results.manifest.swept, outcome_names(results)
+    note = (
+        f"Each run's champion, on {FRESH_ROUNDS} generations' worth of fresh trials that played no part in choosing "
+        "it. Means over runs, with 95 % Student intervals; runs.csv has every run."
+    )
+    if not swept:
+        rows = [
+            [
+                name,
+                format_estimate(mean_estimate(runs[name])),
+                *(f"{x:.3g}" for x in runs[name].quantile([0, 0.5, 1])),
+            ]
+            for name in names
+        ]
+        reached = results.generations_to_criterion().dropna() if results.manifest.generations else []
+        if len(reached):
+            note += f" {len(reached)} runs met the task's criterion, after a median of {np.median(reached):.0f} generations."
+        return Table("Outcome", note, ["", "mean", "lowest run", "median", "highest run"], rows)
+    cells = runs.groupby(runs["run"] % len(results.manifest.cells))
+    listed = [cell for _, (_, cell) in zip(range(_MOST_CELLS_LISTED), cells, strict=False)]
+    labels = zip(*(value_labels([cell[name].iloc[0] for cell in listed]) for name in swept), strict=True)
+    rows = [
+        [*label, str(len(cell)), *(format_estimate(mean_estimate(cell[name])) for name in names[:3])]
+        for label, cell in zip(labels, listed, strict=True)
+    ]
+    note += f" These are the first {len(listed)} of {cells.ngroups:,} cells." * (len(listed) < cells.ngroups)
+    return Table("Outcome", note, [*swept, "runs", *names[:3]], rows)
+
+
+def _from_task(results: Results) -> tuple[list[Illustration], list[Table]]:
+    """The figures and facts of each cell if there are few, else of the first and the last."""
+    by_cell: dict[int, list[int]] = {}
+    for run in results.finished:
+        by_cell.setdefault(run % len(results.manifest.cells), []).append(run)
+    cells = sorted(by_cell) if len(by_cell) <= _MOST_CELLS_DRAWN else [min(by_cell), max(by_cell)]
+    figures, tables = [], list[Table]()
+    for cell in cells:
+        task, values = results.task(by_cell[cell][0]), results.manifest.cells[cell]
+        where = ", ".join(f"{name} = {value_labels([value])[0]}" for name, value in values.items())
+        where = f" ({where})" if where else ""
+        figures += [
+            each._replace(title=each.title + where) for each in task.report_figures(results, by_cell[cell])
+        ]
+        facts = list(task.report_facts().items())
+        if facts and not any(table.rows == facts for table in tables):
+            tables.append(Table(f"Inputs{where}", "", [], facts))
+    return figures, tables
+
+
+def _details(results: Results) -> list[Table]:
+    manifest, record = results.manifest, results.manifest.provenance
+
+    def row(name: str, value: Any) -> list[str]:
+        return [
+            name,
+            "swept"
+            if name in manifest.swept
+            else f"{value} {record['units'].get(name, '') * (value != 'none')}",
+        ]
+
+    settings = [
+        row(*item)
+        for table in (manifest.schedule, manifest.settings, manifest.algorithm)
+        for item in table.items()
+    ]
+    provenance = [
+        ["Started", record["started"]],
+        ["Evolved on", f"{results.history.attrs['devices']}, in {results.history.attrs['seconds']:.1f} s"],
+        ["Versions", ", ".join(f"{name} {version}" for name, version in record["versions"].items())],
+        *(["Input", f"{name} (SHA-256 {digest[:12]}…)"] for name, digest in record["inputs"].items()),
+    ]
+    return [
+        Table("Settings", "experiment.toml holds them all, and can be run again.", [], settings),
+        Table("Provenance", "", [], provenance),
+    ]

@@ -1,0 +1,44 @@
+"""How figures look."""
+
+import math
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+COLOURS = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"
+"""Okabe and Ito's colours, which readers with any common colour blindness can tell apart."""
+
+STYLE: dict[Any, Any] = {
+    "axes.prop_cycle": matplotlib.cycler(color=COLOURS),  # type: ignore[attr-defined]
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": "medium",
+    "font.size": 9,
+    "legend.frameon": False,
+    "pdf.fonttype": 42,  # journals ask for text that stays text
+    "svg.hashsalt": "evojax-sensory",
+}
+
+
+def new_figure(height: float = 3.0) -> Figure:
+    """A figure as wide as two journal columns, and `height` inches tall. It needs no screen and no pyplot."""
+    return Figure(figsize=(7.2, height), layout="constrained")
+
+
+def panel_grid(count: int, row_height: float = 2.1) -> tuple[Figure, list[Axes]]:
+    columns = count if count <= 3 else 2 if count == 4 else 3
+    rows = math.ceil(count / columns)
+    figure = new_figure(max(3.0, rows * row_height))
+    return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+
+
+def literal(text: object) -> str:
+    """Users' text, which matplotlib must not read as mathematics."""
+    return str(text).replace("$", r"\$")
+
+
+def ordered_colours(count: int) -> list[Any]:
+    return list(matplotlib.colormaps["viridis"](np.linspace(0, 0.85, count)))

@@ -1,0 +1,63 @@
+"""A synthetic túngara call: a falling whine, and any number of chucks."""
+
+import numpy as np
+from jaxtyping import Float
+
+from ..errors import InputError
+from ..settings import Configurable, setting
+from ._recordings import Sound
+
+_CHUCK_S, _CHUCK_GAP_S = 0.035, 0.015
+_CHUCK_FUNDAMENTAL_HZ, _CHUCK_DOMINANT_HZ, _CHUCK_SPREAD_HZ = 220, 2500, 400
+
+
+class FrogCall(Configurable):
+    """The parameters of a call. The sweep and the duration follow the literature; the rest is assumed.
+
+    Example:
+        >>> FrogCall(start_hz=1000, duration_s=0.25).sound().duration
+        0.25
+    """
+
+    start_hz: float = setting(900.0, "frequency at the start of the whine", unit="Hz", ge=20, le=20_000)
+    end_hz: float = setting(400.0, "frequency at its end", unit="Hz", ge=20, le=20_000)
+    duration_s: float = setting(0.3, "length of the whine", unit="s", ge=0.01, le=60)
+    half_frequency_s: float | None = setting(None, "time to half the sweep; none: a third", unit="s", gt=0)
+    rise_s: float = setting(0.025, "time to full amplitude", unit="s", gt=0)
+    fall_s: float | None = setting(None, "time to fade out; none: all that follows the rise", unit="s", gt=0)
+    rise_shape: float = setting(0.5, "share of the rise that passes before half amplitude", gt=0, lt=1)
+    fall_shape: float = setting(0.5, "share of the fall that passes before half amplitude", gt=0, lt=1)
+    chucks: int = setting(0, "chucks after the whine", ge=0, le=7)
+
+    def sound(self, rate: int = 48_000) -> Sound:
+        half = self.duration_s / 3 if self.half_frequency_s is None else self.half_frequency_s
+        fall = self.duration_s - self.rise_s if self.fall_s is None else self.fall_s
+        if half >= self.duration_s or fall <= 0 or self.rise_s + fall > self.duration_s + 1e-9:
+            raise InputError(
+                f"A whine with duration_s={self.duration_s} is too short for its half_frequency_s ({half:g}), "
+                f"or for its rise_s ({self.rise_s:g}) and fall_s ({fall:g}) together. Shorten them."
+            )
+        time = np.arange(round(self.duration_s * rate)) / rate
+        hertz = self.start_hz + (self.end_hz - self.start_hz) * _ramp(
+            time / self.duration_s, half / self.duration_s
+        )
+        fading = _ramp((time - self.duration_s + fall) / fall, self.fall_shape)
+        whine = (
+            _ramp(time / self.rise_s, self.rise_shape)
+            * (1 - fading)
+            * np.sin(2 * np.pi * np.cumsum(hertz) / rate)
+        )
+        return Sound(np.concatenate([whine, *[_chuck(rate)] * self.chucks]).astype(np.float32), rate)
+
+
+def _ramp(share: Float[np.ndarray, " samples"], halfway: float) -> Float[np.ndarray, " samples"]:
+    """A smooth curve from 0 to 1 that passes one half at `halfway`; for 0.5, a straight line."""
+    share = np.clip(share, 0, 1)
+    return np.asarray(share * (1 - halfway) / (halfway + share * (1 - 2 * halfway)))
+
+
+def _chuck(rate: int) -> Float[np.ndarray, " samples"]:
+    time, harmonics = np.arange(round(_CHUCK_S * rate)) / rate, _CHUCK_FUNDAMENTAL_HZ * np.arange(1, 17)
+    strengths = np.exp(-0.5 * ((harmonics - _CHUCK_DOMINANT_HZ) / _CHUCK_SPREAD_HZ) ** 2)
+    burst = np.sin(2 * np.pi * np.outer(time, harmonics)) @ strengths * np.hanning(len(time))
+    return np.pad(burst / np.abs(burst).max(), (round(_CHUCK_GAP_S * rate), 0))

@@ -1,0 +1,54 @@
+from typing import TYPE_CHECKING
+
+import equinox as eqx
+import jax.random as jr
+import numpy as np
+import pandas as pd
+
+from evojax_sensory import Illustration
+from evojax_sensory.reports import COLOURS, new_figure
+
+if TYPE_CHECKING:
+    from ._task import Tungara
+
+_PAIRS_SHOWN = 3
+
+
+def sonograms(task: "Tungara") -> Illustration:
+    sounds = np.asarray(eqx.filter_jit(task.stimuli)(jr.key(0)))[:, :_PAIRS_SHOWN]
+    figure = new_figure(height=3.8)
+    panels = figure.subplots(*sounds.shape[:2], sharex=True, sharey=True, squeeze=False)
+    extent = 0, task.steps * task.seconds_per_step, task.edges_hz[0], task.edges_hz[-1]
+    for name, row, row_panels in zip(("Call", "Matched noise"), sounds, panels, strict=True):
+        for sound, panel in zip(row, row_panels, strict=True):
+            image = panel.imshow(
+                sound.T, cmap="magma_r", vmin=0, vmax=1, origin="lower", aspect="auto", extent=extent
+            )
+            image.set_interpolation("nearest")
+            panel.set(title=name, xlabel="Time (s)", ylabel="Frequency (Hz)")
+            panel.label_outer()
+    figure.colorbar(image, ax=panels, label="Amplitude (loudest cell ≈ 1)")
+    source = "the synthetic call" if task.call is None else "one of the recorded calls"
+    caption = (
+        f"Trials as the networks hear them, one column at a time. Above, {source} at a random place in the window. "
+        "Below, its matched noise: the same amplitudes at each step, moved to random bands. In both, "
+        f"{100 * task.speckle:g} % of the cells are replaced at random."
+    )
+    return Illustration("What the networks heard", caption, figure)
+
+
+def responses(runs: pd.DataFrame) -> Illustration:
+    figure = new_figure()
+    axes = figure.subplots()
+    calls, noises = runs["call_response"], runs["noise_response"]
+    axes.vlines(runs["replicate"], noises, calls, color="0.8", zorder=1)
+    axes.scatter(runs["replicate"], calls, color=COLOURS[0], label="Call")
+    axes.scatter(runs["replicate"], noises, color=COLOURS[1], marker="s", label="Matched noise")
+    axes.set(xlabel="Replicate", ylabel="Response (0 to 1)", ylim=(-0.05, 1.05))
+    axes.locator_params(axis="x", integer=True, min_n_ticks=1)
+    figure.legend(loc="outside upper right", ncols=2)
+    caption = (
+        "Each champion's mean response to fresh calls and to their matched noise, which played no part in choosing "
+        f"it. In {(calls - noises >= 0.7).sum()} of {len(runs)} runs the call leads by at least 0.7."
+    )
+    return Illustration("Responses to call and noise", caption, figure)

@@ -1,0 +1,158 @@
+"""From recordings or a synthetic call to sonograms: the calls to learn, and probes heard in the same way."""
+
+import functools
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from jaxtyping import Float
+
+from evojax_sensory import InputError, notify
+from evojax_sensory.senses import (
+    Call,
+    FrogCall,
+    Sound,
+    band_edges,
+    find_calls,
+    read_sound,
+    sonogram,
+    sound_files,
+    whole_call,
+)
+
+WHINE_BANDS = (261.0, 1565.0)
+_WINDOW_FILLED = 0.45  # by a typical call, unless the step is given
+_PLACES = 16  # at which a probe is played
+
+
+class Ear(NamedTuple):
+    """The user's choices. What is None is taken from the calls."""
+
+    bands: int
+    steps: int
+    low_hz: float | None
+    high_hz: float | None
+    step_s: float | None
+
+
+class Found(NamedTuple):
+    name: str
+    sound: Sound
+    call: Call
+
+
+def recorded_repertoire(path: Path, ear: Ear) -> dict[str, Any]:
+    files = sound_files(path)
+    stamps = tuple(
+        (file.stat().st_mtime_ns, file.stat().st_size) if file.exists() else None for file in files
+    )
+    return _recorded_repertoire(path, tuple(files), stamps, ear)
+
+
+# The cells of a sweep mostly hear the same calls. `stamps` keeps an edited file from meeting its old entry.
+@functools.lru_cache(maxsize=32)
+def _recorded_repertoire(path: Path, files: tuple[Path, ...], stamps: object, ear: Ear) -> dict[str, Any]:
+    found = [
+        each
+        for file in files
+        for each in _calls_in(file, file.name if file == path else file.relative_to(path))
+    ]
+    return _repertoire(found, ear, band_edges([each.call for each in found]))
+
+
+@functools.lru_cache(maxsize=32)
+def synthetic_repertoire(whine: FrogCall, ear: Ear) -> dict[str, Any]:
+    sound = whine.sound()
+    call = whole_call(sound)
+    is_plain = whine.chucks == 0 and all(
+        WHINE_BANDS[0] < hz < WHINE_BANDS[1] for hz in (whine.start_hz, whine.end_hz)
+    )
+    return _repertoire(
+        [Found("synthetic call", sound, call)], ear, WHINE_BANDS if is_plain else band_edges([call])
+    )
+
+
+def _calls_in(file: Path, name: str | Path) -> list[Found]:
+    sound = read_sound(file)
+    if np.ptp(sound.samples) == 0:
+        raise InputError(f"{file} is silent. Give a recording with at least one call in it.")
+    calls = find_calls(sound)
+    if not calls:
+        raise InputError(
+            f"No call was found in {file}: nothing in it stands 20 dB above its background for 30 ms. "
+            "Give a recording with at least one clear call."
+        )
+    return [Found(f"{name}#{number}", sound, call) for number, call in enumerate(calls, 1)]
+
+
+def _repertoire(found: list[Found], ear: Ear, spanned: tuple[float, float]) -> dict[str, Any]:
+    low, high = (
+        own if given is None else given for given, own in zip((ear.low_hz, ear.high_hz), spanned, strict=True)
+    )
+    if high - low < ear.bands:
+        raise InputError(f"The bands would run from {low:g} to {high:g} Hz. Set high_hz well above low_hz.")
+    edges = np.linspace(low, high, ear.bands + 1)
+    heard = np.mean([_share_heard(each.call, edges) for each in found])
+    if heard < 0.05:
+        raise InputError(
+            f"The calls lie between {spanned[0]:g} and {spanned[1]:g} Hz, outside the bands from {low:g} to "
+            f"{high:g} Hz. Change low_hz and high_hz, or leave them out."
+        )
+    typical = float(np.median([each.call.duration for each in found]))
+    step = ear.step_s or float(f"{typical / (_WINDOW_FILLED * ear.steps):.3g}")
+    fitting = [each for each in found if round(each.call.duration / step) <= ear.steps]
+    window = f"the window of {ear.steps} steps of {step:g} s"
+    if not fitting:
+        raise InputError(
+            f"The calls last about {typical:.2f} s, longer than {window}. Raise steps or step_s."
+        )
+    if left_out := len(found) - len(fitting):
+        notify(
+            f"{left_out} of {len(found)} calls are longer than {window} and are left out. Raise step_s to use them."
+        )
+    sonograms = [sonogram(each.sound, each.call, edges, step) for each in fitting]
+    return {
+        "sonograms": np.stack([np.pad(each, ((0, ear.steps - len(each)), (0, 0))) for each in sonograms]),
+        "call_steps": np.array([len(each) for each in sonograms], np.int32),
+        "call_names": [f"{each.name} ({each.call.onset:.2f}–{each.call.offset:.2f} s)" for each in fitting],
+        "calls_left_out": left_out,
+        "edges_hz": edges,
+        "seconds_per_step": step,
+    }
+
+
+def _share_heard(call: Call, edges: Float[np.ndarray, " edges"]) -> float:
+    return float(np.diff(call.share_below(edges[[0, -1]]))[0])
+
+
+def probes(
+    path: Path, edges: Float[np.ndarray, " edges"], step: float, steps: int
+) -> list[Float[np.ndarray, "places window bands"]]:
+    """Each call of a file at evenly spaced places in the window or, if it has no call, each window of it."""
+    sound = read_sound(path)
+    calls = find_calls(sound)
+    if not calls:
+        window = steps * step
+        notify(
+            f"No call was found in {path}, so it is played in windows of {window:.2f} s, one row for each."
+        )
+        starts = np.arange(0, max(sound.duration - step, step / 2), window)
+        calls = [whole_call(sound, start, min(start + window, sound.duration)) for start in starts]
+    heard = [_share_heard(call, edges) for call in calls if call.power.any()]
+    if outside := sum(share < 0.5 for share in heard):
+        notify(
+            f"In {outside} of {len(calls)} stimuli from {path}, most of the energy lies outside the run's bands "
+            f"({edges[0]:.0f} to {edges[-1]:.0f} Hz). The networks hear only what lies inside."
+        )
+    sonograms = [sonogram(sound, call, edges, step) for call in calls]
+    if too_long := sum(len(each) > steps for each in sonograms):
+        notify(f"{too_long} calls in {path} are longer than the window that the networks evolved with.")
+    return [_at_every_place(each, steps) for each in sonograms]
+
+
+def _at_every_place(
+    call: Float[np.ndarray, "length bands"], steps: int
+) -> Float[np.ndarray, "places window bands"]:
+    spare = -len(call) % steps
+    delays = np.linspace(0, spare if len(call) <= steps else 0, _PLACES).round().astype(int)
+    return np.stack([np.pad(call, ((spare - after, after), (0, 0))) for after in delays])
