@@ -44,6 +44,10 @@ def compiler_options(mesh: Mesh) -> dict[str, Any]:
         return {"xla_gpu_deterministic_ops": True}  # resuming promises the same bits
     if platform != "cpu":
         return {}
-    # With a device on every core, splitting small kernels over threads only makes them queue.
-    unthreaded = {"xla_disable_hlo_passes": "cpu-parallel-task-assigner"} if mesh.size > 1 else {}
-    return {"xla_cpu_prefer_vector_width": 512, **unthreaded}
+    return {
+        "xla_cpu_prefer_vector_width": 512,
+        # Kernels are sized for one core's cache, and splitting them over threads only makes them queue.
+        "xla_disable_hlo_passes": "cpu-parallel-task-assigner",
+        # The library's matrix products are fast, but its fused reductions can be twenty times slower than XLA's.
+        "xla_cpu_experimental_ynn_fusion_type": "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT",
+    }

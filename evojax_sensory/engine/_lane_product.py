@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import jax
 from jax import Array, lax
@@ -17,27 +17,30 @@ def product_in_lanes(left: Array, right: Array, dimensions: Dimensions) -> Array
     summed, batch = (tuple(tuple(map(int, axes)) for axes in pair) for pair in dimensions)
     # The larger operand, usually the weights, goes in the outer loop, where its rows stay in cache.
     if (left.shape[-1], left.size) >= (right.shape[-1], right.size):
-        return _as_one_kernel(left, right, summed, batch)
-    swapped = _as_one_kernel(right, left, summed[::-1], batch[::-1])
+        return as_one_kernel(functools.partial(_sum_of_terms, summed, batch), left, right)
+    swapped = as_one_kernel(functools.partial(_sum_of_terms, summed[::-1], batch[::-1]), right, left)
     start, end, lanes = len(batch[1]), right.ndim - 1 - len(summed[1]), swapped.ndim - 1
     return lax.transpose(swapped, (*range(start), *range(end, lanes), *range(start, end), lanes))
 
 
-def _as_one_kernel(outer: Array, inner: Array, summed: tuple[Axes, ...], batch: tuple[Axes, ...]) -> Array:
-    # Left to fuse freely, XLA recomputes the layer before inside every term, at up to 100 times the cost.
-    # It ignores optimization barriers in JAX 0.10, but never fuses across a call that it may not inline.
-    total: Array = set_xla_metadata(_sum_of_terms(outer, inner, summed, batch), inlineable="false")
-    return total
+def as_one_kernel(function: Callable[..., Array], *arrays: Array) -> Array:
+    """Apply a function so that XLA fuses nothing into it or out of it.
+
+    Left to fuse freely, XLA recomputes the layer before inside every term of a sum, at up to 100 times the cost.
+    It ignores optimization barriers in JAX 0.10, but never fuses across a call that it may not inline.
+    """
+    result: Array = set_xla_metadata(jax.jit(function)(*arrays), inlineable="false")
+    return result
 
 
-@functools.partial(jax.jit, static_argnums=(2, 3))
-def _sum_of_terms(outer: Array, inner: Array, summed: tuple[Axes, ...], batch: tuple[Axes, ...]) -> Array:
+@functools.partial(jax.jit, static_argnums=(0, 1), inline=True)  # traced once for all products of a shape
+def _sum_of_terms(summed: tuple[Axes, ...], batch: tuple[Axes, ...], outer: Array, inner: Array) -> Array:
     arrays = outer, inner
     free = [[a for a in range(x.ndim - 1) if a not in summed[i] + batch[i]] for i, x in enumerate(arrays)]
     shape = (
         *(outer.shape[a] for a in (*batch[0], *free[0])),
         *(inner.shape[a] for a in free[1]),
-        outer.shape[-1],
+        max(outer.shape[-1], inner.shape[-1]),
     )
 
     def factors(side: int) -> Iterator[Array]:

@@ -14,7 +14,8 @@ import jax.numpy as jnp
 from jax import Array, lax
 
 from ._jaxprs import Equation, bind, summed_terms
-from ._lane_product import product_in_lanes
+from ._lane_product import as_one_kernel, product_in_lanes
+from ._lane_sine import SCALAR_TRIGONOMETRY, sine
 
 UNROLL_LIMIT = 64
 """Sums of up to this many terms are written out, because XLA vectorises short reductions badly."""
@@ -52,6 +53,13 @@ def _by_vmap(equation: Equation, operands: Sequence[Value], width: int) -> list[
 def _elementwise(equation: Equation, operands: Sequence[Value], width: int) -> list[Array]:
     shape = (*equation.outvars[0].aval.shape, width)
     return bind(equation, *(jnp.broadcast_to(operand.in_lanes(width), shape) for operand in operands))
+
+
+def _circular(equation: Equation, operands: Sequence[Value], width: int) -> list[Array]:
+    angle = operands[0].array
+    if angle.dtype != jnp.float32 or not SCALAR_TRIGONOMETRY:
+        return _elementwise(equation, operands, width)
+    return [sine(angle, quarter_turns=int(equation.primitive.name == "cos"))]
 
 
 def _same_axes(equation: Equation, operands: Sequence[Value], width: int) -> list[Array]:
@@ -104,16 +112,29 @@ def _dynamic(equation: Equation, operands: Sequence[Value], width: int) -> list[
 
 def _reduction(combine: Callable[[Array, Array], Array]) -> Rule:
     def rule(equation: Equation, operands: Sequence[Value], width: int) -> list[Array]:
-        array, axes = operands[0].array, tuple(equation.params["axes"])
-        terms = math.prod(array.shape[axis] for axis in axes)
-        if not 0 < terms <= UNROLL_LIMIT or _is_half_precision(array):
+        array, axes = operands[0].array, sorted(equation.params["axes"])
+        lengths = [array.shape[axis] for axis in axes]
+        if not all(0 < length <= UNROLL_LIMIT for length in lengths) or _is_half_precision(array):
             return _same_axes(equation, operands, width)
-        rows = jnp.moveaxis(array, axes, range(len(axes))).reshape(
-            terms, *equation.outvars[0].aval.shape, width
-        )
-        return [functools.reduce(combine, (lax.index_in_dim(rows, i, keepdims=False) for i in range(terms)))]
+
+        def along(array: Array, axis: int) -> Array:
+            rows = (lax.index_in_dim(array, row, axis, keepdims=False) for row in range(array.shape[axis]))
+            return functools.reduce(combine, rows)
+
+        for axis in reversed(axes):
+            is_long = math.prod(lengths) > UNROLL_LIMIT
+            array = (
+                as_one_kernel(functools.partial(along, axis=axis), array) if is_long else along(array, axis)
+            )
+        return [array]
 
     return rule
+
+
+def _joining(equation: Equation, operands: Sequence[Value], width: int) -> list[Array]:
+    """Whatever XLA fuses into a concatenation is computed one number at a time, so nothing may be."""
+    arrays = (operand.in_lanes(width) for operand in operands)
+    return [as_one_kernel(lambda *pieces: bind(equation, *pieces)[0], *arrays)]
 
 
 def _is_half_precision(array: Array) -> bool:
@@ -131,15 +152,18 @@ def _product(equation: Equation, operands: Sequence[Value], width: int) -> list[
 
 _ELEMENTWISE = """
     abs acos acosh add add_any and asin asinh atan atan2 atanh cbrt ceil clamp clz convert_element_type copy
-    cos cosh div eq erf erf_inv erfc exp exp2 expm1 floor ge gt integer_pow is_finite le log log1p logistic
+    cosh div eq erf erf_inv erfc exp exp2 expm1 floor ge gt integer_pow is_finite le log log1p logistic
     lt max min mul ne neg not or population_count pow rem round rsqrt select_n shift_left
-    shift_right_arithmetic shift_right_logical sign sin sinh sqrt square stop_gradient sub tan tanh xor
+    shift_right_arithmetic shift_right_logical sign sinh sqrt square stop_gradient sub tan tanh xor
 """
-_SAME_AXES = "argmax argmin concatenate cummax cummin cumprod cumsum rev split squeeze stack unstack"
+_SAME_AXES = "argmax argmin cummax cummin cumprod cumsum rev split squeeze unstack"
 _RULES: dict[str, Rule] = {
     **dict.fromkeys(_ELEMENTWISE.split(), _elementwise),
     **dict.fromkeys(_SAME_AXES.split(), _same_axes),
     "broadcast_in_dim": _broadcast,
+    "concatenate": _joining,
+    "cos": _circular,
+    "sin": _circular,
     "dot_general": _product,
     "dynamic_slice": _dynamic,
     "dynamic_update_slice": _dynamic,
@@ -152,6 +176,7 @@ _RULES: dict[str, Rule] = {
     "reduce_sum": _reduction(lax.add),
     "reshape": _reshape,
     "slice": _slice,
+    "stack": _joining,
     "tile": _tile,
     "transpose": _transpose,
 }

@@ -1,21 +1,26 @@
-"""Finds calls in a field recording: stretches that stand well above its steady background."""
+"""Finds calls in a field recording: those of the loudest animal, against the steady background."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Bool, Float
+from jaxtyping import Bool, Float, Shaped
 
 from ._recordings import Sound
 from ._spectra import frequencies, power_spectra
 
 _FRAME, _HOP = 0.02, 0.005  # seconds
+_SHORTEST_CALL, _LONGEST_CLIP = 0.03, 2.0
+_GAP_FRAMES = 20  # 0.1 s
 _LOWEST_HZ = 150  # below lie wind, handling and mains hum
 _ABOVE_BACKGROUND = 16  # 12 dB: a frequency that counts as sounding
-_PEAK_ABOVE_BACKGROUND = 100  # 20 dB: what a call must reach somewhere
+_SHARE_OF_BACKGROUND = 0.25  # of its power at all frequencies, which a call must reach
 _EDGE = 0.05**2  # a call begins and ends at 5 % of its peak amplitude
 _FAINTEST = 0.1**2  # calls under a tenth of the loudest one's amplitude are other, distant animals
-_LONGEST_GAP, _SHORTEST_CALL, _LONGEST_CLIP = 0.1, 0.03, 2.0  # seconds
-_QUIET_SHARE, _BACKGROUND_FRAMES = 0.2, 4000
+_QUIET_SHARE, _SAMPLED_FRAMES = 0.2, 4000
+
+_Spectrum = Float[np.ndarray, " bins"]
+_Levels = Float[np.ndarray, " frames"]
 
 
 class Call(NamedTuple):
@@ -23,9 +28,9 @@ class Call(NamedTuple):
 
     onset: float
     offset: float
-    hertz: Float[np.ndarray, " bins"]
-    power: Float[np.ndarray, " bins"]
-    background: Float[np.ndarray, " bins"]
+    hertz: _Spectrum
+    power: _Spectrum
+    background: _Spectrum
 
     @property
     def duration(self) -> float:
@@ -36,79 +41,116 @@ class Call(NamedTuple):
         cumulative = np.cumsum(self.power) / max(self.power.sum(), np.finfo(float).tiny)
         return np.asarray(np.interp(hertz, self.hertz + self.hertz[1] / 2, cumulative))
 
+    def share_within(self, low: float, high: float) -> float:
+        return float(np.diff(self.share_below(np.array([low, high])))[0])
+
 
 def whole_call(sound: Sound, onset: float = 0.0, offset: float | None = None) -> Call:
     """A sound, or a stretch of it, taken as one call with no background."""
-    offset = sound.duration if offset is None else offset
-    return _measure(sound, onset, offset, np.zeros_like(frequencies(sound, _FRAME)))
+    offset, hertz = sound.duration if offset is None else offset, frequencies(sound, _FRAME)
+    power = _mean(power_spectra(sound, _frame_times(onset, offset), _FRAME))
+    return Call(onset, offset, hertz, power, np.zeros_like(hertz))
 
 
-def find_calls(sound: Sound) -> list[Call]:
-    """The calls in a recording, in order. Notes less than 0.1 s apart belong to one call."""
-    times = np.arange(0, sound.duration, _HOP)
-    audible = frequencies(sound, _FRAME) >= _LOWEST_HZ
-    sampled = np.concatenate(
-        list(power_spectra(sound, times[:: 1 + len(times) // _BACKGROUND_FRAMES], _FRAME))
-    )
-    if not sampled[:, audible].any():
+def find_calls(sound: Sound, low_hz: float | None = None, high_hz: float | None = None) -> list[Call]:
+    """The calls in a recording, in order. Notes less than 0.1 s apart belong to one call.
+
+    Calls are looked for above 150 Hz, or between the frequencies given.
+    """
+    times, hertz = _frame_times(0, sound.duration), frequencies(sound, _FRAME)
+    lowest = _LOWEST_HZ if low_hz is None else low_hz
+    audible = (hertz >= lowest) & (hertz <= (high_hz or np.inf))
+    if np.ptp(sound.samples) == 0 or not audible.any():
         return []
-    background = _background(sampled, audible, is_clip=sound.duration <= _LONGEST_CLIP)
+    spectra = np.concatenate(list(power_spectra(sound, _sample(times), _FRAME)))
+    background = _background(spectra, audible, is_clip=sound.duration <= _LONGEST_CLIP)
 
-    level, prominence = [], []
-    for block in power_spectra(sound, times, _FRAME):
-        ratio = block[:, audible] / background[audible]
-        level.append(np.where(ratio > _ABOVE_BACKGROUND, block[:, audible], 0).sum(1))
-        prominence.append(ratio.max(1))
-    levels, prominent = np.concatenate(level), np.concatenate(prominence) > _PEAK_ABOVE_BACKGROUND
+    def sounding(at: _Levels, bins: Bool[np.ndarray, " bins"]) -> Iterator[Float[np.ndarray, "block bins"]]:
+        for block in power_spectra(sound, at, _FRAME):
+            # Gusts come and go, so they are no part of the background, and they reach up from the lowest bins.
+            rumble = block[:, hertz < min(lowest, _LOWEST_HZ)].max(1, keepdims=True, initial=0)
+            floor = np.maximum(_ABOVE_BACKGROUND * background, rumble * (100 / np.maximum(hertz, 1)) ** 3)
+            yield np.where(bins & (block > floor), block, 0)
 
-    # A click is over within one frame, so it neither counts as a call nor sets the level for those that do.
-    sustained = _sustained(levels * prominent, round((_SHORTEST_CALL + _FRAME / 2) / _HOP))
-    calls = []
-    for start, end in _stretches(levels > sustained.max() * _FAINTEST * _EDGE):
-        calls += _calls_within(levels[start:end], sustained[start:end], start, sustained.max() * _FAINTEST)
-    return [
-        _measure(sound, first * _HOP, min(last * _HOP, sound.duration), background) for first, last in calls
-    ]
+    def levels_in(bins: Bool[np.ndarray, " bins"]) -> _Levels:
+        return np.concatenate([block.sum(1) for block in sounding(times, bins)])
+
+    held = _sustained(levels_in(audible))
+    leakage = 1e-3 * np.quantile(spectra[:, hertz >= _LOWEST_HZ].sum(1), 0.95)  # from beyond the given limits
+    if held.max() <= max(_SHARE_OF_BACKGROUND * background[audible].sum(), leakage):
+        return []
+    # A chorus would join the calls into one, so frequencies that are about as busy between them are ignored.
+    loud = held >= 0.1 * held.max()
+    between = times[~_around(loud, _GAP_FRAMES, "constant").any(1)]
+    own = audible.copy()
+    if len(between) >= _GAP_FRAMES and (sound.duration > _LONGEST_CLIP or len(_stretches(loud)) > 1):
+        busy = np.quantile(_broadened(np.concatenate(list(sounding(_sample(between), audible)))), 0.6, axis=0)
+        own &= _broadened(_mean(sounding(times[loud], audible))) >= 30 * busy
+    levels = levels_in(own)
+    stray = 0.1 * background[own].sum()  # the background's own chance peaks
+    stretches = list(_calls(levels, chorus=max(stray, 10 * np.quantile(levels, _QUIET_SHARE))))
+    if sound.duration <= _LONGEST_CLIP and len(stretches) == 1 and np.ptp(stretches[0]) > 0.4 * len(times):
+        stretches = list(
+            _calls(levels, chorus=stray)
+        )  # a trimmed clip, whose quietest part is still the call
+    spans = [(first * _HOP, min(end * _HOP, sound.duration)) for first, end in stretches]
+    return [Call(*span, hertz, _mean(sounding(_frame_times(*span), own)), background) for span in spans]
+
+
+def _sample(times: _Levels) -> _Levels:
+    return times[:: 1 + len(times) // _SAMPLED_FRAMES]
+
+
+def _broadened(spectra: Float[np.ndarray, "*frames bins"]) -> Float[np.ndarray, "*frames bins"]:
+    """Summed over 500 Hz to either side."""
+    return np.asarray(np.apply_along_axis(lambda row: np.convolve(row, np.ones(21))[10:-10], -1, spectra))
+
+
+def _frame_times(onset: float, offset: float) -> _Levels:
+    return np.arange(onset, max(offset, onset + _HOP), _HOP)
+
+
+def _mean(blocks: Iterator[Float[np.ndarray, "block bins"]]) -> _Spectrum:
+    sums, counts = zip(*((block.sum(0), len(block)) for block in blocks), strict=True)
+    return np.asarray(np.sum(sums, axis=0) / sum(counts))
 
 
 def _background(
     spectra: Float[np.ndarray, "frames bins"], audible: Bool[np.ndarray, " bins"], is_clip: bool
-) -> Float[np.ndarray, " bins"]:
+) -> _Spectrum:
     """The mean power of the noise at each frequency, from the quietest frames: it is exponentially distributed."""
     noise = np.quantile(spectra, _QUIET_SHARE, axis=0) / -np.log1p(-_QUIET_SHARE)
     loudness = spectra[:, audible].sum(1)
     if is_clip and np.quantile(loudness, _QUIET_SHARE) > _EDGE * loudness.max():
         # A clip trimmed to one call has no quiet frames, but it has quiet frequencies next to the call's own.
-        nearby = np.lib.stride_tricks.sliding_window_view(np.pad(noise, 15, mode="edge"), 31)
-        noise = np.minimum(noise, np.median(nearby, axis=1))
+        noise = np.r_[noise[0], np.minimum(noise[1:], np.median(_around(noise[1:], 15, "edge"), axis=1))]
     return np.asarray(np.maximum(noise, 1e-9 * spectra.max()))  # edited files hold digital silence
 
 
-def _sustained(levels: Float[np.ndarray, " frames"], frames: int) -> Float[np.ndarray, " frames"]:
-    """The level that is reached in at least `frames` of those within a gap's length around each one."""
-    reach = round(_LONGEST_GAP / _HOP)
-    around = np.lib.stride_tricks.sliding_window_view(np.pad(levels, reach), 2 * reach + 1)
-    return np.asarray(np.minimum(levels, np.partition(around, -frames, axis=1)[:, -frames]))
+def _around(values: Shaped[np.ndarray, " n"], reach: int, beyond: str) -> Shaped[np.ndarray, "n neighbours"]:
+    return np.lib.stride_tricks.sliding_window_view(np.pad(values, reach, mode=beyond), 2 * reach + 1)  # type: ignore[call-overload]
+
+
+def _sustained(levels: _Levels) -> _Levels:
+    """The level that is held for a call's length near each frame. A click, however loud, has none."""
+    frames = round((_SHORTEST_CALL + _FRAME / 2) / _HOP)
+    nearby = np.partition(_around(levels, _GAP_FRAMES, "constant"), -frames, axis=1)
+    return np.asarray(np.minimum(levels, nearby[:, -frames]))
+
+
+def _calls(levels: _Levels, chorus: float) -> Iterator[tuple[int, int]]:
+    """The first frame of each call, and the frame after its last. Below `chorus`, nothing counts."""
+    sustained = _sustained(levels)
+    chorus = min(chorus, 0.1 * sustained.max())
+    faintest = max(_FAINTEST * sustained.max(), 4 * chorus)
+    for start, stop in _stretches(levels > max(_EDGE * faintest, chorus)):
+        own = sustained[start:stop]
+        for first, end in _stretches(levels[start:stop] > max(_EDGE * own.max(), chorus)):
+            if own[first:end].max() > faintest:
+                yield start + first, start + end
 
 
 def _stretches(sounding: Bool[np.ndarray, " frames"]) -> list[tuple[int, int]]:
     frames = np.flatnonzero(sounding)
-    breaks = np.flatnonzero(np.diff(frames) > _LONGEST_GAP / _HOP) + 1
+    breaks = np.flatnonzero(np.diff(frames) > _GAP_FRAMES) + 1
     return [(int(part[0]), int(part[-1]) + 1) for part in np.split(frames, breaks) if len(part)]
-
-
-def _calls_within(
-    levels: Float[np.ndarray, " frames"], sustained: Float[np.ndarray, " frames"], start: int, faintest: float
-) -> list[tuple[int, int]]:
-    parts = _stretches(levels > _EDGE * sustained.max())
-    return [(start + first, start + end) for first, end in parts if sustained[first:end].max() > faintest]
-
-
-def _measure(sound: Sound, onset: float, offset: float, background: Float[np.ndarray, " bins"]) -> Call:
-    times, hertz = np.arange(onset, max(offset, onset + _HOP), _HOP), frequencies(sound, _FRAME)
-    blocks = power_spectra(sound, times, _FRAME)
-    total = np.sum(
-        [np.where(block > _ABOVE_BACKGROUND * background, block, 0).sum(0) for block in blocks], axis=0
-    )
-    power = total / len(times) * ((hertz >= _LOWEST_HZ) | ~background.any())
-    return Call(onset, offset, hertz, power, background)

@@ -38,5 +38,5 @@ def sonogram(
     overlap = np.clip(np.minimum(upper, edges[1:]) - np.maximum(lower, edges[:-1]), 0, None)
     power = np.concatenate([block @ overlap for block in power_spectra(sound, times, frame)])
     amplitude = np.sqrt(np.maximum(power - np.interp(hertz, call.hertz, call.background) @ overlap, 0))
-    heard = np.diff(call.share_below(edges[[0, -1]]))[0]
+    heard = call.share_within(edges[0], edges[-1])
     return np.asarray(amplitude * np.sqrt(max(heard, 0)) / (amplitude.max() or 1), np.float32)

@@ -1,17 +1,19 @@
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import equinox as eqx
+import jax
+import jax.numpy as jnp
 import jax.random as jr
 import numpy as np
-import pandas as pd
 
-from evojax_sensory import Illustration
+from evojax_sensory import Illustration, Results
 from evojax_sensory.reports import COLOURS, new_figure
 
 if TYPE_CHECKING:
     from ._task import Tungara
 
-_PAIRS_SHOWN = 3
+_PAIRS_SHOWN, _RUNS_SHOWN = 3, 100
 
 
 def sonograms(task: "Tungara") -> Illustration:
@@ -37,18 +39,23 @@ def sonograms(task: "Tungara") -> Illustration:
     return Illustration("What the networks heard", caption, figure)
 
 
-def responses(runs: pd.DataFrame) -> Illustration:
+def responses(task: "Tungara", results: Results, finished: Sequence[int]) -> Illustration:
+    runs = results.runs.loc[list(finished[:_RUNS_SHOWN])]
+    champions = jax.tree.map(lambda *arrays: np.stack(arrays), *map(results.champion, runs["run"]))
+    silence = jax.jit(jax.vmap(lambda champion: champion(jnp.zeros((task.steps, task.bands)))[0]))(champions)
     figure = new_figure()
     axes = figure.subplots()
     calls, noises = runs["call_response"], runs["noise_response"]
     axes.vlines(runs["replicate"], noises, calls, color="0.8", zorder=1)
     axes.scatter(runs["replicate"], calls, color=COLOURS[0], label="Call")
     axes.scatter(runs["replicate"], noises, color=COLOURS[1], marker="s", label="Matched noise")
+    axes.scatter(runs["replicate"], silence, color="black", marker="x", s=18, linewidth=0.9, label="Silence")
     axes.set(xlabel="Replicate", ylabel="Response (0 to 1)", ylim=(-0.05, 1.05))
     axes.locator_params(axis="x", integer=True, min_n_ticks=1)
-    figure.legend(loc="outside upper right", ncols=2)
+    figure.legend(loc="outside upper right", ncols=3)
     caption = (
         "Each champion's mean response to fresh calls and to their matched noise, which played no part in choosing "
-        f"it. In {(calls - noises >= 0.7).sum()} of {len(runs)} runs the call leads by at least 0.7."
+        f"it. In {(calls - noises >= 0.7).sum()} of {len(runs)} runs the call leads by at least 0.7. "
+        "Silence is never met in evolution, so a network may answer everything that is not noise."
     )
     return Illustration("Responses to call and noise", caption, figure)

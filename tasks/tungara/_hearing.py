@@ -55,7 +55,7 @@ def _recorded_repertoire(path: Path, files: tuple[Path, ...], stamps: object, ea
     found = [
         each
         for file in files
-        for each in _calls_in(file, file.name if file == path else file.relative_to(path))
+        for each in _calls_in(file, file.name if file == path else file.relative_to(path), ear)
     ]
     return _repertoire(found, ear, band_edges([each.call for each in found]))
 
@@ -72,14 +72,16 @@ def synthetic_repertoire(whine: FrogCall, ear: Ear) -> dict[str, Any]:
     )
 
 
-def _calls_in(file: Path, name: str | Path) -> list[Found]:
+def _calls_in(file: Path, name: str | Path, ear: Ear) -> list[Found]:
     sound = read_sound(file)
     if np.ptp(sound.samples) == 0:
         raise InputError(f"{file} is silent. Give a recording with at least one call in it.")
-    calls = find_calls(sound)
+    calls = find_calls(sound, ear.low_hz, ear.high_hz)
     if not calls:
+        limited = ear.low_hz is not None or ear.high_hz is not None
         raise InputError(
-            f"No call was found in {file}: nothing in it stands 20 dB above its background for 30 ms. "
+            f"No call was found in {file}: nothing {'between low_hz and high_hz' if limited else 'in it'} "
+            "stands out from its background for 30 ms. "
             "Give a recording with at least one clear call."
         )
     return [Found(f"{name}#{number}", sound, call) for number, call in enumerate(calls, 1)]
@@ -92,7 +94,7 @@ def _repertoire(found: list[Found], ear: Ear, spanned: tuple[float, float]) -> d
     if high - low < ear.bands:
         raise InputError(f"The bands would run from {low:g} to {high:g} Hz. Set high_hz well above low_hz.")
     edges = np.linspace(low, high, ear.bands + 1)
-    heard = np.mean([_share_heard(each.call, edges) for each in found])
+    heard = np.mean([each.call.share_within(low, high) for each in found])
     if heard < 0.05:
         raise InputError(
             f"The calls lie between {spanned[0]:g} and {spanned[1]:g} Hz, outside the bands from {low:g} to "
@@ -121,33 +123,31 @@ def _repertoire(found: list[Found], ear: Ear, spanned: tuple[float, float]) -> d
     }
 
 
-def _share_heard(call: Call, edges: Float[np.ndarray, " edges"]) -> float:
-    return float(np.diff(call.share_below(edges[[0, -1]]))[0])
-
-
 def probes(
-    path: Path, edges: Float[np.ndarray, " edges"], step: float, steps: int
+    path: Path, edges: Float[np.ndarray, " edges"], step: float, ear: Ear
 ) -> list[Float[np.ndarray, "places window bands"]]:
     """Each call of a file at evenly spaced places in the window or, if it has no call, each window of it."""
     sound = read_sound(path)
-    calls = find_calls(sound)
+    calls = find_calls(sound, ear.low_hz, ear.high_hz)
     if not calls:
-        window = steps * step
+        window = ear.steps * step
         notify(
             f"No call was found in {path}, so it is played in windows of {window:.2f} s, one row for each."
         )
         starts = np.arange(0, max(sound.duration - step, step / 2), window)
         calls = [whole_call(sound, start, min(start + window, sound.duration)) for start in starts]
-    heard = [_share_heard(call, edges) for call in calls if call.power.any()]
+    heard = [call.share_within(edges[0], edges[-1]) for call in calls if call.power.any()]
     if outside := sum(share < 0.5 for share in heard):
         notify(
             f"In {outside} of {len(calls)} stimuli from {path}, most of the energy lies outside the run's bands "
             f"({edges[0]:.0f} to {edges[-1]:.0f} Hz). The networks hear only what lies inside."
         )
     sonograms = [sonogram(sound, call, edges, step) for call in calls]
-    if too_long := sum(len(each) > steps for each in sonograms):
-        notify(f"{too_long} calls in {path} are longer than the window that the networks evolved with.")
-    return [_at_every_place(each, steps) for each in sonograms]
+    if too_long := sum(len(each) > ear.steps for each in sonograms):
+        notify(
+            f"In {path}, {too_long} of {len(calls)} calls outlast the run's window. They are played whole."
+        )
+    return [_at_every_place(each, ear.steps) for each in sonograms]
 
 
 def _at_every_place(

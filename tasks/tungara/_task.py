@@ -76,15 +76,18 @@ class Tungara(Task):
     edges_hz: Float[np.ndarray, " edges"] = derived()
     seconds_per_step: float = derived()
 
+    @property
+    def _ear(self) -> Ear:
+        return Ear(self.bands, self.steps, self.low_hz, self.high_hz, self.step_s)
+
     def read_inputs(self) -> Mapping[str, Any]:
-        ear = Ear(self.bands, self.steps, self.low_hz, self.high_hz, self.step_s)
         if self.call is None:
-            return synthetic_repertoire(self.whine, ear)
+            return synthetic_repertoire(self.whine, self._ear)
         if self.whine != FrogCall():
             raise InputError(
                 "The whine.* settings shape the synthetic call, which call replaces. Set only one."
             )
-        return recorded_repertoire(self.call, ear)
+        return recorded_repertoire(self.call, self._ear)
 
     def individual(self, key: PRNGKeyArray) -> Elman:
         return Elman(self.bands, self.features, self.context, 1, spread=self.weight_limit, key=key)
@@ -118,7 +121,7 @@ class Tungara(Task):
         return (recognition.max() > self.criterion_best) & (recognition.mean() > self.criterion_mean)
 
     def read_probe(self, path: Path) -> Sequence[Float[np.ndarray, "places window bands"]]:
-        return probes(path, self.edges_hz, self.seconds_per_step, self.steps)
+        return probes(path, self.edges_hz, self.seconds_per_step, self._ear)
 
     def answer_probe(
         self, individual: Elman, stimulus: Float[Array, "places window bands"]
@@ -140,4 +143,4 @@ class Tungara(Task):
     def report_figures(self, results: "Results", runs: Sequence[int]) -> Sequence[Illustration]:
         from ._figures import responses, sonograms  # matplotlib is slow to import
 
-        return [sonograms(self), responses(results.runs[results.runs["run"].isin(runs)])]
+        return [sonograms(self), responses(self, results, runs)]

@@ -1,0 +1,167 @@
+"""Whole generations a second, as a ratio to evosax in the same process.
+
+python benchmarks/against_evosax.py [TASK …] [--runs 16] [--population 128] [--criterion]
+"""
+
+import argparse
+import platform
+import time
+from importlib.metadata import version
+from pathlib import Path
+
+import equinox as eqx
+import jax
+import jax.numpy as jnp
+import jax.random as jr
+import numpy as np
+from strangers import Beacon, Brightness, Echo, Tally
+
+from evojax_sensory import configure, population_map
+from evojax_sensory.engine import LONGEST_STRIDE, Batch, group_cells
+from evojax_sensory.experiments import design, find_task
+
+configure()  # before evosax, whose import starts JAX
+from peer import Peer  # noqa: E402
+
+TASKS = {
+    "tungara": "tungara",
+    "echo": Echo,
+    "tally": Tally,
+    "beacon": Beacon,
+    "brightness": Brightness,
+    "tuning": find_task(str(Path(__file__).parents[1] / "examples/tuning.py")),
+}
+PEER_FOR_CRITERION = {"std": 0.3, "elite_ratio": 0.1, "crossover_rate": 0.0}
+REPEATS = 7
+
+
+def seconds(function):
+    began = time.perf_counter()
+    jax.block_until_ready(function())
+    return time.perf_counter() - began
+
+
+class Ours:
+    """The very programs that `evolve` runs."""
+
+    def __init__(self, evolution, runs, seed=0):
+        (group,) = group_cells({0: evolution})
+        self.batch, self.runs = Batch(group, runs), runs
+        self.slots = self.batch.seat([0] * runs, [seed] * runs, range(runs))
+        self.founders = self.batch.found(self.slots)
+
+    def advance(self, generations):
+        return self.batch.advance(self.slots, self.founders, np.full(self.runs, generations))
+
+
+def check_same_fitness(task, peer):
+    keys = jr.split(jr.key(1), peer.population)
+    population = jax.jit(jax.vmap(lambda key: eqx.filter(task.individual(key), eqx.is_array)))(keys)
+    stimuli = task.stimuli(jr.key(2))
+    score = population_map(lambda one, heard: task.score(eqx.combine(one[0], peer.static), heard, one[1]))
+    ours, theirs = (
+        jax.jit(score)((population, keys), stimuli),
+        jax.jit(peer.scores)(population, stimuli, keys),
+    )
+    # A chaotic network magnifies rounding, so a few individuals may differ.
+    agreeing = np.isclose(ours.fitness, theirs.fitness, rtol=1e-3, atol=1e-3).mean()
+    if agreeing < 0.9 or np.ptp(theirs.fitness) == 0:
+        raise SystemExit(f"The two sides give the same fitness to only {agreeing:.0%} of individuals.")
+
+
+def compare(evolution, runs):
+    """Seconds per generation on each side, timed in turn so that both meet the same noise."""
+    peer = Peer(evolution.task, evolution.population, runs)
+    check_same_fitness(evolution.task, peer)
+    began = time.perf_counter()
+    ours = Ours(evolution, runs)
+    ours.advance(1)
+    our_compile = time.perf_counter() - began
+    stride = int(np.clip(0.3 * 4 / seconds(lambda: ours.advance(4)), 4, LONGEST_STRIDE))
+    peer_stride, fastest, began = max(2, stride // 4), None, time.perf_counter()
+    for name, loop, start in peer.variants(peer_stride):
+        compiled = time.perf_counter() - began
+        taken = min(seconds(lambda: loop(start)) for _ in range(3))  # noqa: B023
+        fastest = min(fastest or (np.inf,), (taken, name, compiled, loop, start), key=lambda each: each[0])
+        began = time.perf_counter()
+    _, name, peer_compile, loop, start = fastest
+    pairs = [
+        (seconds(lambda: ours.advance(stride)) / stride, seconds(lambda: loop(start)) / peer_stride)
+        for _ in range(REPEATS)
+    ]
+    return *np.median(pairs, axis=0), name, our_compile, peer_compile
+
+
+def matrix_peak():
+    """The float32 operations a second of a large matrix product."""
+    matrix, product = jnp.ones((3072, 3072)), jax.jit(lambda a: jnp.matmul(a, a, precision="highest"))
+    return 2 * len(matrix) ** 3 / min(seconds(lambda: product(matrix)) for _ in range(8))
+
+
+def elman_operations(task):
+    """The multiplications and additions in one lifetime's matrix products. Activations are not counted."""
+    return 2 * (2 * task.pairs) * task.steps * task.features * (task.bands + 2 * task.context)
+
+
+def generations_to_criterion(evolution, runs, generations=LONGEST_STRIDE):
+    ours = Ours(evolution, runs)
+    records = ours.batch.to_host(ours.advance(generations)[1], ours.slots)
+    peer = Peer(evolution.task, evolution.population, runs, **PEER_FOR_CRITERION)
+    _, loop, start = next(peer.variants(generations))
+    met = (
+        records[:, :generations, ours.batch.columns.index("stages_passed")] > 0,
+        np.asarray(loop(start)[1][2]),
+    )
+    return [np.where(each.any(1), each.argmax(1) + 1, np.inf) for each in met]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tasks", nargs="*", default=list(TASKS), help=", ".join(TASKS))
+    parser.add_argument("--runs", type=int, default=16)
+    parser.add_argument("--population", type=int, default=128)
+    parser.add_argument("--criterion", action="store_true", help="also race tungara to its criterion")
+    options = parser.parse_args()
+    jax.config.update("jax_enable_compilation_cache", False)
+    device, peak = jax.devices()[0].device_kind, matrix_peak()
+    print(
+        f"JAX {jax.__version__}, evosax {version('evosax')}, {jax.device_count()} × {device} ({platform.machine()})"
+    )
+    print(
+        f"{options.runs} runs of {options.population}; float32 matrix-product peak {peak / 1e9:.0f} GFLOP/s\n"
+    )
+    print(
+        "| task | ours, ms | evosax, ms | ratio | compiling, s | evosax's fastest layout |\n"
+        + "| --- " * 6
+        + "|"
+    )
+    notes = []
+    for name in options.tasks:
+        evolution = design(TASKS[name], population=options.population).base.evolution
+        ours, peer, layout, our_compile, peer_compile = compare(evolution, options.runs)
+        times = f"{1e3 * ours:.3g} | {1e3 * peer:.3g} | {peer / ours:.1f}×"
+        print(f"| {name} | {times} | {our_compile:.1f} against {peer_compile:.1f} | {layout} |", flush=True)
+        if name != "tungara":
+            continue
+        rate = options.runs * options.population * elman_operations(evolution.task) / ours
+        notes.append(f"tungara runs at {rate / 1e9:.0f} GFLOP/s, {rate / peak:.0%} of the peak.")
+        sides = (
+            zip(
+                ("ours", "evosax"),
+                generations_to_criterion(evolution, options.runs),
+                (ours, peer),
+                strict=True,
+            )
+            if options.criterion
+            else ()
+        )
+        for side, needed, pace in sides:
+            notes.append(
+                f"{side}: {np.isfinite(needed).sum()} of {options.runs} runs met the criterion in {LONGEST_STRIDE} "
+                f"generations; the median run in {np.median(needed):.0f}, or {np.median(needed) * pace:.2f} s."
+            )
+    print("", *notes, sep="\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,38 @@
+"""A sine that vectorises. JAX 0.10 calls the C library for each number, which dominates an animal that steers."""
+
+import math
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import lax
+from jaxtyping import Array, Float32
+
+SCALAR_TRIGONOMETRY = jax.__version_info__ < (0, 12)
+
+_LARGEST_ANGLE = 4096.0
+# π/2 in pieces of 11 bits, whose products with the number of quarter turns are exact, and the remainder.
+_PIECES = [math.floor(math.pi / 2 * 2**10) / 2**10, math.floor(math.pi / 2 % 2**-10 * 2**21) / 2**21]
+_PIECES.append(math.pi / 2 - sum(_PIECES))
+
+
+def sine(angle: Float32[Array, "*shape"], quarter_turns: int) -> Float32[Array, "*shape"]:
+    """sin(angle + quarter_turns·π/2), to rounding."""
+
+    def by_series(angle: Array) -> Array:
+        turns = jnp.floor(angle * (2 / np.pi) + 0.5)
+        rest = angle - turns * _PIECES[0] - turns * _PIECES[1] - turns * _PIECES[2]
+        quadrant = turns.astype(jnp.int32) + quarter_turns
+        value = jnp.where(quadrant & 1 == 0, rest * _taylor(rest * rest, 1), _taylor(rest * rest, 0))
+        return jnp.where(quadrant & 2 == 0, value, -value)
+
+    is_tame = jnp.all(jnp.abs(angle.ravel()) < _LARGEST_ANGLE)
+    result: Array = lax.cond(is_tame, by_series, lax.cos if quarter_turns else lax.sin, angle)
+    return result
+
+
+def _taylor(square: Array, first_power: int) -> Array:
+    total = jnp.zeros_like(square)
+    for term in reversed(range(6 - first_power)):
+        total = total * square + (-1) ** term / math.factorial(2 * term + first_power)
+    return total

@@ -1,0 +1,60 @@
+import jax
+import jax.numpy as jnp
+import jax.random as jr
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from evojax_sensory import population_map
+from evojax_sensory.costs import Costs, linear
+from evojax_sensory.networks import Elman, FeedForward
+
+
+def elman_in_numpy(net, sound):
+    net = jax.tree.map(lambda array: np.asarray(array, float), net)
+    context, activities = np.zeros(len(net.context.bias)), []
+    for heard in sound:
+        features = expit(net.features.weight @ heard + net.feedback @ context + net.features.bias)
+        context = expit(net.context.weight @ features + net.context.bias)
+        activities += [*features, *context]
+    output = expit(net.output.weight @ features + net.output.bias)
+    return output, np.array([*activities, *output])
+
+
+@pytest.mark.parametrize("sizes", [(15, 12, 12, 1), (3, 5, 2, 2), (2, 1, 4, 1)])
+def test_a_population_of_elman_networks_agrees_with_a_numpy_loop(sizes):
+    sound = np.random.default_rng(0).uniform(size=(20, sizes[0]))
+    nets = jax.vmap(lambda key: Elman(*sizes, key=key))(jr.split(jr.key(0), 37))
+    responses = jax.jit(population_map(lambda net, heard: net.respond(heard)))(nets, sound)
+    for index in (0, 17, 36):
+        output, activities = elman_in_numpy(jax.tree.map(lambda array: array[index], nets), sound)  # noqa: B023
+        np.testing.assert_allclose(responses.output[index], output, rtol=1e-5)
+        np.testing.assert_allclose(responses.signalling[index], np.sum(activities**2), rtol=1e-5)
+
+
+def test_feed_forward_agrees_with_numpy():
+    net, activity = FeedForward((6, 4, 3, 2), key=jr.key(0), activation=jnp.tanh), np.linspace(-1, 1, 6)
+    response, spent = net.respond(jnp.array(activity), linear), 0
+    for layer in net.layers:
+        activity = np.tanh(np.asarray(layer.weight) @ activity + np.asarray(layer.bias))
+        spent += np.abs(activity).sum()
+    np.testing.assert_allclose(response.output, activity, rtol=1e-5)
+    assert response.signalling == pytest.approx(spent, rel=1e-5)
+    assert net.usage(0.0).neurons == 9
+
+
+def test_costs_by_hand_and_inhibition_earns_nothing():
+    net = jax.tree.map(lambda array: jnp.full_like(array, -0.5), Elman(3, 2, 4, 1, key=jr.key(0)))
+    total, measures = Costs(neurons=0.1, synapses=0.01, signalling=0.001).charge(
+        net.usage(jnp.array([10.0, 30.0]))
+    )
+    links = 3 * 2 + 4 * 2 + 2 * 4 + 2 * 1
+    expected = {"neurons": 7, "synaptic_weight": links / 2, "signalling": 20}
+    expected |= {"neuron_cost": 0.7, "synapse_cost": 0.12, "signalling_cost": 0.02}
+    assert {name: float(value) for name, value in measures.items()} == pytest.approx(expected)
+    assert total == pytest.approx(0.84)
+
+
+def test_every_founding_weight_is_its_own_draw():
+    weights = np.concatenate([np.ravel(array) for array in jax.tree.leaves(Elman(4, 4, 4, 4, key=jr.key(0)))])
+    assert len(np.unique(weights)) == len(weights)
