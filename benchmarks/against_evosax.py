@@ -59,10 +59,7 @@ def check_same_fitness(task, peer):
     population = jax.jit(jax.vmap(lambda key: eqx.filter(task.individual(key), eqx.is_array)))(keys)
     stimuli = task.stimuli(jr.key(2))
     score = population_map(lambda one, heard: task.score(eqx.combine(one[0], peer.static), heard, one[1]))
-    ours, theirs = (
-        jax.jit(score)((population, keys), stimuli),
-        jax.jit(peer.scores)(population, stimuli, keys),
-    )
+    ours, theirs = (jax.jit(score)((population, keys), stimuli), jax.jit(peer.scores)(population, stimuli, keys))
     # A chaotic network magnifies rounding, so a few individuals may differ.
     agreeing = np.isclose(ours.fitness, theirs.fitness, rtol=1e-3, atol=1e-3).mean()
     if agreeing < 0.9 or np.ptp(theirs.fitness) == 0:
@@ -108,10 +105,7 @@ def generations_to_criterion(evolution, runs, generations=LONGEST_STRIDE):
     records = ours.batch.to_host(ours.advance(generations)[1], ours.slots)
     peer = Peer(evolution.task, evolution.population, runs, **PEER_FOR_CRITERION)
     _, loop, start = next(peer.variants(generations))
-    met = (
-        records[:, :generations, ours.batch.columns.index("stages_passed")] > 0,
-        np.asarray(loop(start)[1][2]),
-    )
+    met = (records[:, :generations, ours.batch.columns.index("stages_passed")] > 0, np.asarray(loop(start)[1][2]))
     return [np.where(each.any(1), each.argmax(1) + 1, np.inf) for each in met]
 
 
@@ -124,17 +118,9 @@ def main():
     options = parser.parse_args()
     jax.config.update("jax_enable_compilation_cache", False)
     device, peak = jax.devices()[0].device_kind, matrix_peak()
-    print(
-        f"JAX {jax.__version__}, evosax {version('evosax')}, {jax.device_count()} × {device} ({platform.machine()})"
-    )
-    print(
-        f"{options.runs} runs of {options.population}; float32 matrix-product peak {peak / 1e9:.0f} GFLOP/s\n"
-    )
-    print(
-        "| task | ours, ms | evosax, ms | ratio | compiling, s | evosax's fastest layout |\n"
-        + "| --- " * 6
-        + "|"
-    )
+    print(f"JAX {jax.__version__}, evosax {version('evosax')}, {jax.device_count()} × {device} ({platform.machine()})")
+    print(f"{options.runs} runs of {options.population}; float32 matrix-product peak {peak / 1e9:.0f} GFLOP/s\n")
+    print("| task | ours, ms | evosax, ms | ratio | compiling, s | evosax's fastest layout |\n" + "| --- " * 6 + "|")
     notes = []
     for name in options.tasks:
         evolution = design(TASKS[name], population=options.population).base.evolution
@@ -146,12 +132,7 @@ def main():
         rate = options.runs * options.population * elman_operations(evolution.task) / ours
         notes.append(f"tungara runs at {rate / 1e9:.0f} GFLOP/s, {rate / peak:.0%} of the peak.")
         sides = (
-            zip(
-                ("ours", "evosax"),
-                generations_to_criterion(evolution, options.runs),
-                (ours, peer),
-                strict=True,
-            )
+            zip(("ours", "evosax"), generations_to_criterion(evolution, options.runs), (ours, peer), strict=True)
             if options.criterion
             else ()
         )

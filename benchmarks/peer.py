@@ -46,11 +46,7 @@ class Peer:
         scores = self.scores(population, self.task.stimuli(stimuli_key), jr.split(life_key, self.population))
         state, _ = self.ga.tell(tell_key, population, -scores.fitness, state, self.params)
         table = jnp.stack([scores.fitness, *scores.measures.values()])
-        record = (
-            table[:, scores.fitness.argmax()],
-            table.mean(1),
-            jnp.asarray(self.task.meets_criterion(scores)),
-        )
+        record = (table[:, scores.fitness.argmax()], table.mean(1), jnp.asarray(self.task.meets_criterion(scores)))
         return (state, key), record
 
     def variants(self, generations, seed=0):
@@ -68,9 +64,7 @@ class Peer:
         mesh, spec = Mesh(np.array(devices), ("runs",)), PartitionSpec("runs")
         start = jax.device_put(start, NamedSharding(mesh, spec))
         inners = {"sharded, vmapped": jax.vmap(run), "sharded, in turn": lambda runs: jax.lax.map(run, runs)}
-        options = (
-            {", our compiler options": AS_OURS, ", unthreaded": UNTHREADED, "": WIDE} if on_cpu else {"": {}}
-        )
+        options = {", our compiler options": AS_OURS, ", unthreaded": UNTHREADED, "": WIDE} if on_cpu else {"": {}}
         for (name, inner), (suffix, chosen) in itertools.product(inners.items(), options.items()):
             sharded = jax.shard_map(inner, mesh=mesh, in_specs=spec, out_specs=spec, check_vma=False)
             yield name + suffix, jax.jit(sharded).lower(start).compile(chosen), start

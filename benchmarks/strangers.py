@@ -92,6 +92,4 @@ class Brightness(Task):
         return jr.uniform(key, (64, 36))
 
     def score(self, net, images, key):
-        return Score(
-            -jnp.mean((jax.vmap(net)(images) - (images[:, :18].sum(1) > images[:, 18:].sum(1))) ** 2)
-        )
+        return Score(-jnp.mean((jax.vmap(net)(images) - (images[:, :18].sum(1) > images[:, 18:].sum(1))) ** 2))

@@ -7,6 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ._api import check as check
     from ._api import evolve as evolve
     from ._configure import configure as configure
     from .engine import population_map as population_map
@@ -19,7 +20,9 @@ if TYPE_CHECKING:
     from .evolution import Fixed as Fixed
     from .evolution import Real as Real
     from .experiments import Results as Results
+    from .experiments import Slurm as Slurm
     from .experiments import load as load
+    from .experiments import status as status
     from .reports import report as report
     from .settings import derived as derived
     from .settings import setting as setting
@@ -29,18 +32,18 @@ if TYPE_CHECKING:
     from .task import Yardstick as Yardstick
 
 _NAMES = {
-    "_api": ["evolve"],
+    "_api": ["check", "evolve"],
     "_configure": ["configure"],
     "engine": ["population_map"],
     "errors": ["InputError", "Notice", "RunsFailed", "notify"],
     "evolution": ["Bits", "Choice", "Fixed", "Real"],
-    "experiments": ["Results", "load"],
+    "experiments": ["Results", "Slurm", "load", "status"],
     "reports": ["report"],
     "settings": ["derived", "setting"],
     "task": ["Illustration", "Score", "Task", "Yardstick"],
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}
-__all__ = sorted(_HOMES)  # noqa: PLE0605
+__all__ = sorted(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

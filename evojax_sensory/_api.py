@@ -1,21 +1,37 @@
-"""`evolve`: the whole job, from a task to its results and their report."""
+"""`evolve`, the whole job from a task to its report, and `check`, which comes before it."""
 
 import os
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
+from ._conducting import announce_failures, conduct, hand_over
 from ._configure import configure
-from ._progress import progress_display
-from .errors import RunsFailed, notify
+from .errors import InputError
 from .evolution import AbstractAlgorithm
-from .experiments import Experiment, Results, Runner, design, stop_if_only_reading
+from .experiments import (
+    Check,
+    ClusterRunner,
+    Experiment,
+    Results,
+    Runner,
+    Slurm,
+    check_experiment,
+    design,
+    stop_if_only_reading,
+)
 from .task import Task
 
+_TaskLike = Task | type[Task] | str | os.PathLike[str]
 
-def evolve(
-    task: Task | type[Task] | str | os.PathLike[str],
+
+@overload
+def evolve(task: _TaskLike, *, on: None = None, **options: Any) -> Results: ...
+@overload
+def evolve(task: _TaskLike, *, on: Slurm, **options: Any) -> Results | None: ...
+def evolve(  # type: ignore[misc]
+    task: _TaskLike,
     *,
     generations: int | None = None,
     population: int | None = None,
@@ -30,8 +46,9 @@ def evolve(
     snapshot_every: int | None = None,
     stop_at_criterion: bool | None = None,
     founders: str | os.PathLike[str] | None = None,
+    on: Slurm | None = None,
     progress: bool = True,
-) -> Results:
+) -> Results | None:
     """Evolve independent populations of a task, on every core or device.
 
     Args:
@@ -50,6 +67,7 @@ def evolve(
         snapshot_every: also keep the populations every so many generations.
         stop_at_criterion: end each run once it meets the task's criterion.
         founders: a result folder whose last populations found the runs.
+        on: a cluster, to which the unfinished runs are submitted. Until they have ended, the result is None.
         progress: show a progress bar and the time left.
 
     Raises:
@@ -73,35 +91,32 @@ def evolve(
         stop_at_criterion=stop_at_criterion,
         founders=founders,
     )
-    return carry_out(experiment, out, progress)
+    return carry_out(experiment, out, on, progress)
 
 
-def carry_out(experiment: Experiment, out: str | os.PathLike[str] | None, progress: bool = True) -> Results:
+def carry_out(
+    experiment: Experiment, out: str | os.PathLike[str] | None, on: Slurm | None = None, progress: bool = True
+) -> Results | None:
+    if on is not None and out is None:
+        raise InputError("Jobs on a cluster need a result folder that they can all reach. Give `out`.")
     scratch = None if out is not None else tempfile.TemporaryDirectory(prefix="evojax-sensory-")
     folder = Path(scratch.name if scratch else out or "").expanduser().absolute()
-    runner = Runner(experiment, folder)
-    if progress:
-        with progress_display(runner.manifest.name) as show:
-            runner.run(show)
-    else:
-        runner.run()
+    if on is None:
+        runner = Runner(experiment, folder)
+        conduct(runner, progress, runner.manifest.name)
+    elif not hand_over(ClusterRunner(experiment, folder, on)):
+        return None
     results = Results(folder, experiment.base.task, keep_alive=scratch)
     if scratch is None:
         from .reports import report  # matplotlib is slow to import
 
         report(results)
-    _announce_failures(results)
+    announce_failures(results)
     return results
 
 
-def _announce_failures(results: Results) -> None:
-    if not (failed := results.failed):
-        return
-    generation = results.runs["generations"][failed[0]] - 1
-    message = (
-        f"{len(failed)} of {len(results.runs)} runs failed. In run {failed[0]}, every individual's fitness was NaN "
-        f"or infinite in generation {generation}. Look for a division by zero, or a log or root of a negative number."
-    )
-    if not results.finished:
-        raise RunsFailed(message)
-    notify(message)
+def check(task: _TaskLike, *, settings: Mapping[str, Any] | None = None) -> list[Check]:
+    """Test a task for shapes, purity, use of its keys, finite scores and agreement with plain `jax.vmap`."""
+    stop_if_only_reading()
+    configure()
+    return check_experiment(design(task, settings=settings))

@@ -54,9 +54,7 @@ def _say_too_late(used: int, wanted: int) -> None:
 def _cache_compilations() -> None:
     if jax.config.jax_compilation_cache_dir is not None:  # type: ignore[attr-defined]
         return
-    jax.config.update(
-        "jax_compilation_cache_dir", str(platformdirs.user_cache_path("evojax-sensory") / "compiled")
-    )
+    jax.config.update("jax_compilation_cache_dir", str(platformdirs.user_cache_path("evojax-sensory") / "compiled"))
     jax.config.update("jax_compilation_cache_max_size", _CACHE_BYTES)
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.1)
     # A cache that is read-only or damaged only costs the time to compile again.

@@ -18,11 +18,7 @@ def progress_display(name: str) -> Iterator[Progress]:
     """A bar on a terminal or in a notebook, and an occasional line in a log."""
     console = Console(stderr=True)
     live = console.is_terminal or console.is_jupyter
-    parts = (
-        columns.TextColumn("{task.description}", markup=False),
-        columns.BarColumn(),
-        columns.TaskProgressColumn(),
-    )
+    parts = (columns.TextColumn("{task.description}", markup=False), columns.BarColumn(), columns.TaskProgressColumn())
     bar = columns.Progress(*parts, console=console, disable=not live, refresh_per_second=4)
     row = bar.add_task(f"{name}: compiling", total=None)
     began, first, next_line = 0.0, None, 0.0

@@ -52,9 +52,7 @@ class Costs(Configurable):
 
     neurons: float = setting(0.0, "price of one neuron", unit="fitness", ge=0)
     synapses: float = setting(0.0, "price of one unit of synaptic weight, Σ|w|", unit="fitness", ge=0)
-    signalling: float = setting(
-        0.0, "price of one neuron at full activity for one step", unit="fitness", ge=0
-    )
+    signalling: float = setting(0.0, "price of one neuron at full activity for one step", unit="fitness", ge=0)
 
     def charge(self, usage: Usage) -> tuple[Float[Array, ""], dict[str, ArrayLike]]:
         """The total to subtract from fitness, and each quantity and its cost as measures for `Score`."""

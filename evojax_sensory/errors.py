@@ -9,6 +9,10 @@ class InputError(ValueError):
     """A file, setting or task that cannot be used. The message names it, the cause and the fix."""
 
 
+class NotFinished(InputError):
+    """Something was asked of runs that have yet to end."""
+
+
 class RunsFailed(RuntimeError):
     """No run could go on, because no individual had a finite fitness."""
 

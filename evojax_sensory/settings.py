@@ -108,7 +108,8 @@ def declared_settings(cls: type) -> dict[str, Declared]:
         annotation, limits = hints.get(field.name, type(default)), field.metadata.get("limits", {})
         adapter: pydantic.TypeAdapter[Any] | None = None
         if _is_plain(annotation):
-            adapter = pydantic.TypeAdapter(Annotated[annotation, pydantic.Field(**limits)])
+            limited: Any = Annotated[annotation, pydantic.Field(**limits)]
+            adapter = pydantic.TypeAdapter(limited)
         meaning, unit = field.metadata.get("meaning", ""), field.metadata.get("unit", "")
         found[field.name] = Declared(annotation, default, meaning, unit, adapter)
     return found
@@ -156,20 +157,14 @@ def setting_arguments(
         declared = fields.get(name)
         part = declared and (declared.default if isinstance(subject, type) else getattr(subject, name))
         if declared is None or (inner and not isinstance(part, Configurable)):
-            wrong = next(
-                key for key in values if key.partition(".")[0] == name and (not inner or key != name)
-            )
-            raise unknown_name(
-                "setting", prefix + wrong, (prefix + key for key in describe_settings(subject))
-            )
+            wrong = next(key for key in values if key.partition(".")[0] == name and (not inner or key != name))
+            raise unknown_name("setting", prefix + wrong, (prefix + key for key in describe_settings(subject)))
         if not isinstance(part, Configurable):
             arguments[name] = declared.checked(values[name], prefix + name)
             continue
         chosen = values.get(name, part)
         if not isinstance(chosen, Configurable):
-            chosen = (
-                part if chosen == getattr(part, "kind", None) else declared.kind_called(chosen, prefix + name)
-            )
+            chosen = part if chosen == getattr(part, "kind", None) else declared.kind_called(chosen, prefix + name)
         arguments[name] = with_settings(chosen, inner, f"{prefix}{name}.")
     return arguments
 

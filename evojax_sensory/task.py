@@ -143,9 +143,7 @@ class Task(Configurable):
     def __check_init__(self) -> None:
         for field in dataclasses.fields(self):
             if callable(getattr(Task, field.name, None)):
-                raise InputError(
-                    f"{type(self).__name__}.{field.name} hides a method of Task. Rename the setting."
-                )
+                raise InputError(f"{type(self).__name__}.{field.name} hides a method of Task. Rename the setting.")
         Configurable.__check_init__(self)  # Equinox runs it later, but inputs are read with checked settings
         inputs = self.read_inputs()
         if set(inputs) != set(derived_names(type(self))):
@@ -160,9 +158,7 @@ class Task(Configurable):
         """The task with these fields and with inputs that were read earlier. No file is opened."""
         task = object.__new__(cls)
         for field in dataclasses.fields(cls):
-            default = (
-                field.default if field.default_factory is dataclasses.MISSING else field.default_factory()
-            )
+            default = field.default if field.default_factory is dataclasses.MISSING else field.default_factory()
             object.__setattr__(task, field.name, settings.get(field.name, default))
         task._fill_derived(inputs)
         return task

@@ -3,7 +3,7 @@
 import dataclasses
 import inspect
 import typing
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument
@@ -14,27 +14,42 @@ if TYPE_CHECKING:
     from ..settings import Described
 
 
-def tasks(name: Annotated[str | None, Argument(help="A task's name or .py file.")] = None) -> None:
-    """List the installed tasks, or one task's settings with their defaults, units and meaning."""
+def tasks(name: Annotated[str | None, Argument(help="A task's name or .py file, or a study's name.")] = None) -> None:
+    """List the installed tasks and studies, or one's settings with their defaults, units and meaning."""
     from ..experiments import describe_task, find_task, registered, summary_of
+    from ..settings import describe_settings
 
     if name is None:
-        rows = []
-        for each in registered("tasks"):
-            try:
-                rows.append((each, summary_of(find_task(each))))
-            except InputError as error:
-                rows.append((each, str(error)))
-        _print_table("Tasks", rows)
+        _print_table("Tasks", [(each, _summary(find_task, each)) for each in registered("tasks")])
+        _print_table("Studies", [(each, _summary(_find_study, each)) for each in registered("studies")])
         return
+    if name in registered("studies"):
+        print(f"{name}: {_summary(_find_study, name)}\n")
+        _print_table("Settings of the study", _rows(describe_settings(_find_study(name))))
+        if name not in registered("tasks"):
+            return
     task = find_task(name)
     print(f"{name}: {inspect.cleandoc(task.__doc__ or '') if summary_of(task) else task.__name__}\n")
     for title, settings in describe_task(task).items():
         _print_table(title, _rows(settings))
-    protocols = {
-        key: " ".join(f"{k}={v}" for k, v in values.items()) for key, values in task.protocols.items()
-    }
+    protocols = {key: " ".join(f"{k}={v}" for k, v in values.items()) for key, values in task.protocols.items()}
     _print_table("Protocols, for --protocol", list(protocols.items()))
+
+
+def _find_study(name: str) -> Any:
+    from ..studies import find_study
+
+    return find_study(name)
+
+
+def _summary(find: Callable[[str], type], name: str) -> str:
+    """A broken plug-in is listed with its fault, and does not hide the others."""
+    from ..experiments import summary_of
+
+    try:
+        return summary_of(find(name))
+    except InputError as error:
+        return str(error)
 
 
 def _rows(settings: Mapping[str, "Described"]) -> list[tuple[str, ...]]:
@@ -42,18 +57,9 @@ def _rows(settings: Mapping[str, "Described"]) -> list[tuple[str, ...]]:
         is_literal = typing.get_origin(declared.annotation) is typing.Literal
         options = ", ".join(map(str, typing.get_args(declared.annotation) if is_literal else declared.kinds))
         shown = (
-            "required"
-            if value is dataclasses.MISSING
-            else "none"
-            if value is None
-            else " ".join(str(value).split())
+            "required" if value is dataclasses.MISSING else "none" if value is None else " ".join(str(value).split())
         )
-        return (
-            name,
-            shown[:30],
-            declared.unit,
-            f"{declared.meaning} {f'({options})' if options else ''}".strip(),
-        )
+        return (name, shown[:30], declared.unit, f"{declared.meaning} {f'({options})' if options else ''}".strip())
 
     return [row(name, *described) for name, described in settings.items()]
 

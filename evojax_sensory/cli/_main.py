@@ -8,7 +8,7 @@ from typing import Any
 import typer
 
 from ..errors import InputError, Notice, RunsFailed
-from . import _evolving, _listing, _reading
+from . import _cluster, _evolving, _listing, _reading, _testing
 
 app = typer.Typer(
     help="Evolve nervous systems, thousands of populations at once.",
@@ -17,17 +17,25 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (_listing.tasks, _evolving.run, _reading.report, _reading.probe, _evolving.bench):
+for command in (
+    _listing.tasks,
+    _evolving.run,
+    _reading.status,
+    _reading.report,
+    _reading.probe,
+    _evolving.study,
+    _testing.check,
+    _testing.bench,
+):
     app.command()(command)
+app.command(hidden=True)(_cluster.work)
 
 
 def main() -> None:
     usual_format = warnings.formatwarning
 
     def formatted(message: Warning | str, category: type[Warning], *place: Any) -> str:
-        return (
-            f"Note: {message}\n" if issubclass(category, Notice) else usual_format(message, category, *place)
-        )
+        return f"Note: {message}\n" if issubclass(category, Notice) else usual_format(message, category, *place)
 
     warnings.formatwarning = formatted  # type: ignore[assignment]
     try:
@@ -36,9 +44,7 @@ def main() -> None:
         sys.exit(f"Error: {error}")
     except OSError as error:
         place = f" ({error.filename})" if error.filename else ""
-        sys.exit(
-            f"Error: {error.strerror or error}{place}. What was saved is intact: mend this, and run it again."
-        )
+        sys.exit(f"Error: {error.strerror or error}{place}. What was saved is intact: mend this, and run it again.")
     except SystemExit as leaving:
         if leaving.code == 130:  # Ctrl-C or SIGTERM
             print("Stopped. The same command resumes from here.", file=sys.stderr, flush=True)

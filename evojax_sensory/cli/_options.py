@@ -7,21 +7,17 @@ from typer import Argument, Option
 
 from ..errors import InputError
 
-TaskName = Annotated[
-    str, Argument(metavar="TASK", help="A name, a .py file with one Task, or an experiment's .toml.")
-]
+TaskName = Annotated[str, Argument(metavar="TASK", help="A name, a .py file with one Task, or an experiment's .toml.")]
+OutFolder = Annotated[Path, Option(metavar="DIR", help="The result folder. The same command again resumes it.")]
 ResultFolder = Annotated[Path, Argument(metavar="DIR", help="A result folder.")]
 TaskFile = Annotated[
-    str | None, Option("--task", metavar="FILE.py", help="The task, if it is not an installed one.")
+    str | None, Option("--task", metavar="FILE.py", help="The task or study, if it is not an installed one.")
 ]
-Population = Annotated[
-    int | None, Option(help="Individuals in each population. [default: 128, or the task's]")
-]
+Population = Annotated[int | None, Option(help="Individuals in each population. [default: 128, or the task's]")]
 Replicates = Annotated[int | None, Option(help="Independent runs of each cell. [default: 16]")]
 Seed = Annotated[int | None, Option(help="Decides all random numbers. [default: 0]")]
 Settings = Annotated[
-    list[str] | None,
-    Option("--set", metavar="NAME=VALUE", help="A setting; `tasks TASK` lists them. Repeatable."),
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="A setting; `tasks TASK` lists them. Repeatable.")
 ]
 
 

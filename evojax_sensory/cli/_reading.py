@@ -1,6 +1,7 @@
 """Commands that read a result folder."""
 
 import sys
+from datetime import timedelta
 from pathlib import Path
 from typing import Annotated
 
@@ -16,22 +17,45 @@ def report(
 ) -> None:
     """Rebuild the tables and the report from what a folder holds, finished or not."""
     from .. import configure, load
-    from ..reports import report
+    from ..reports import FigureFormat, report
+    from ..studies import conclude, is_study
 
     configure()
-    print(folder / report(load(folder, task=task), figure_format="pdf" if pdf else "svg").name)
+    figure_format: FigureFormat = "pdf" if pdf else "svg"
+    if is_study(folder):
+        conclude(folder, task, figure_format)
+    else:
+        report(load(folder, task=task), figure_format=figure_format)
+    print(folder / "report.html")
+
+
+def status(folder: ResultFolder) -> None:
+    """Count the done, running, failed and missing runs, and estimate the time left."""
+    from ..experiments import Folder, status
+    from ..studies import is_study, parts_of
+
+    for part in parts_of(folder) if is_study(folder) else [folder]:
+        if part != folder and not Folder(part).manifest_path.exists():
+            print(f"{part}: not started")
+            continue
+        state = status(part)
+        counts = ", ".join(f"{count:,} {name}" for name, count in zip(state._fields[:-1], state, strict=False))
+        left = (
+            "unknown until the first checkpoint"
+            if state.seconds_left is None
+            else timedelta(seconds=round(state.seconds_left))
+        )
+        print(f"{part}: {counts}" + ("" if state.is_over else f"; time left: {left}"))
+        if state.missing:
+            print("The command that started it will resume the missing runs.")
 
 
 def probe(
     folder: ResultFolder,
     files: Annotated[list[Path], Argument(metavar="FILE…", help="Stimuli in a form that the task reads.")],
     runs: Annotated[list[int] | None, Option("--run", help="Ask only this run. Repeatable.")] = None,
-    everyone: Annotated[
-        bool, Option("--population", help="Ask every individual of the last population.")
-    ] = False,
-    generation: Annotated[
-        int | None, Option(help="Ask the population of this generation's snapshot.")
-    ] = None,
+    everyone: Annotated[bool, Option("--population", help="Ask every individual of the last population.")] = False,
+    generation: Annotated[int | None, Option(help="Ask the population of this generation's snapshot.")] = None,
     task: TaskFile = None,
 ) -> None:
     """Play new stimuli to the champions, and print their responses as CSV."""
@@ -39,7 +63,5 @@ def probe(
     from ..experiments import as_csv
 
     configure()
-    responses = load(folder, task=task).probe(
-        files, runs=runs, whole_population=everyone, generation=generation
-    )
+    responses = load(folder, task=task).probe(files, runs=runs, whole_population=everyone, generation=generation)
     sys.stdout.write(as_csv(responses))

@@ -108,15 +108,11 @@ class Batch:
         self, slots: Slots, states: RunState, until: NDArray[np.integer]
     ) -> tuple[RunState, Float[Array, "slots stride columns"]]:
         """Evolve each run to its generation in `until`, at most `LONGEST_STRIDE` on, unless it ends sooner."""
-        states, records = self.program("advance")(
-            self._shared, slots.arguments, states, self._numbers(until, slots)
-        )
+        states, records = self.program("advance")(self._shared, slots.arguments, states, self._numbers(until, slots))
         return states, records
 
     def judge(self, slots: Slots, states: RunState, wanted: NDArray[np.bool_]) -> dict[str, Champion]:
-        champions: dict[str, Champion]
-        champions = self.program("judge")(self._shared, slots.arguments, states, self._numbers(wanted, slots))
-        return champions
+        return dict(self.program("judge")(self._shared, slots.arguments, states, self._numbers(wanted, slots)))
 
     def _numbers(self, values: NDArray[Any], slots: Slots) -> Int[Array, " slots"]:
         numbers = np.zeros(self.size, np.int32)
@@ -124,9 +120,7 @@ class Batch:
         return jax.device_put(numbers, self._by_run)  # type: ignore[no-any-return]
 
     def _shapes(self, tree: PyTree) -> PyTree:
-        return jax.tree.map(
-            lambda leaf: jax.ShapeDtypeStruct(leaf.shape, leaf.dtype, sharding=self._by_run), tree
-        )
+        return jax.tree.map(lambda leaf: jax.ShapeDtypeStruct(leaf.shape, leaf.dtype, sharding=self._by_run), tree)
 
     def _trace(self, function: Callable[..., PyTree], *per_run: PyTree) -> Any:
         spread = functools.partial(spread_individuals, self.mesh.shape[INDIVIDUALS])
@@ -143,12 +137,8 @@ class Batch:
 
         by_run = self._by_run.spec
         specs = PartitionSpec(), *[by_run] * len(per_run)
-        program = jax.shard_map(
-            on_one_device, mesh=self.mesh, in_specs=specs, out_specs=by_run, check_vma=False
-        )
-        with jax.default_matmul_precision(
-            "highest"
-        ):  # accelerators would otherwise round to 10 bits or fewer
+        program = jax.shard_map(on_one_device, mesh=self.mesh, in_specs=specs, out_specs=by_run, check_vma=False)
+        with jax.default_matmul_precision("highest"):  # accelerators would otherwise round to 10 bits or fewer
             return jax.jit(program, out_shardings=self._by_run).trace(self._shared, *per_run)
 
     def _advance(self, run: Run, state: RunState, until: Int[Array, ""]) -> tuple[RunState, Array]:

@@ -23,9 +23,7 @@ class Group:
     """Cells with the same shapes. Leaves are known by their place in the flattened `Evolution`."""
 
     cells: dict[int, Evolution]
-    compiled_in: frozenset[int] = (
-        frozenset()
-    )  # floats and arrays whose values the task needs while it is traced
+    compiled_in: frozenset[int] = frozenset()  # floats and arrays whose values the task needs while it is traced
 
     @functools.cached_property
     def first(self) -> Evolution:
@@ -42,9 +40,7 @@ class Group:
     @functools.cached_property
     def arguments(self) -> list[int]:
         leaves = jax.tree.leaves(self.first)
-        return [
-            place for place, leaf in enumerate(leaves) if _is_data(leaf) and place not in self.compiled_in
-        ]
+        return [place for place, leaf in enumerate(leaves) if _is_data(leaf) and place not in self.compiled_in]
 
     @functools.cached_property
     def shared(self) -> dict[int, Any]:

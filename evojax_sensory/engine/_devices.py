@@ -32,9 +32,7 @@ def spread_individuals(parts: int, function: Callable[[PyTree], PyTree], populat
     size = len(jax.tree.leaves(population)[0])
     share = math.ceil(size / parts)
     start = share * lax.axis_index(INDIVIDUALS)
-    part = jax.tree.map(
-        lambda x: lax.dynamic_slice_in_dim(pad_population(x, share * parts), start, share), population
-    )
+    part = jax.tree.map(lambda x: lax.dynamic_slice_in_dim(pad_population(x, share * parts), start, share), population)
     return jax.tree.map(lambda x: lax.all_gather(x, INDIVIDUALS, tiled=True)[:size], function(part))
 
 

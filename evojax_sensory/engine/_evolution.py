@@ -90,20 +90,14 @@ class Run:
     """The functions of one run. It is made inside the compiled program, where floats and the key are traced."""
 
     def __init__(
-        self,
-        evolution: Evolution,
-        anatomies: Mapping[str, Anatomy],
-        key: PRNGKeyArray,
-        spread: Spread = operator.call,
+        self, evolution: Evolution, anatomies: Mapping[str, Anatomy], key: PRNGKeyArray, spread: Spread = operator.call
     ) -> None:
         self.evolution, self.anatomies, self.spread = evolution, anatomies, spread
         self.tasks = cast(evolution.task)
         self.genomes = {role: anatomies[role].genome(task) for role, task in self.tasks.items()}
         keys = jr.split(key, (len(self.tasks), len(_Purpose)))
         self.keys = dict(zip(self.tasks, keys, strict=True))
-        self.models = {
-            role: task.individual(self.keys[role][_Purpose.FIXED]) for role, task in self.tasks.items()
-        }
+        self.models = {role: task.individual(self.keys[role][_Purpose.FIXED]) for role, task in self.tasks.items()}
 
     def found(self, inherited: Mapping[str, Mapping[str, Array]]) -> RunState:
         """Generation 0. For a role in `inherited`, the founders have those arrays instead of random ones."""
@@ -128,7 +122,8 @@ class Run:
 
     def step(self, state: RunState) -> tuple[RunState, dict[str, Float[Array, ""]]]:
         """Score, record and breed. A run in which some population has no finite fitness fails."""
-        tasks, populations, record, failed = self._tasks_now(state), {}, {}, state.failed
+        tasks, populations, failed = self._tasks_now(state), {}, state.failed
+        record: dict[str, Array] = {}
         scores = {role: self._score(role, state, self._key(role, _Purpose.LIFE, state)) for role in tasks}
         for role, task in tasks.items():
             genes, fixed, memory = state.populations[role]
@@ -157,9 +152,9 @@ class Run:
 
         def fresh_round(key: PRNGKeyArray) -> tuple[Score, Any]:
             stimuli_key, life_key = jr.split(key)
-            stimuli = self._stimuli(role, state, stimuli_key)
+            stimuli = self.stimuli(role, state, stimuli_key)
             yardstick = self._tasks_now(state)[role].yardstick(stimuli, life_key)
-            return self._live(role, state, (genes, life_key), stimuli), yardstick
+            return self.live(role, state, (genes, life_key), stimuli), yardstick
 
         rounds = jr.split(self._key(role, _Purpose.FRESH, state), FRESH_ROUNDS)
         scores, yardstick = lax.map(fresh_round, rounds)
@@ -181,11 +176,9 @@ class Run:
         return dict([focal, *((role, each.at_moment(state.generation, stage)) for role, each in partners)])
 
     def _express(self, role: str, state: RunState, genes: Genes) -> PyTree:
-        return Anatomy.assemble(
-            self.models[role], self.genomes[role].unpack(genes) | state.populations[role].fixed
-        )
+        return Anatomy.assemble(self.models[role], self.genomes[role].unpack(genes) | state.populations[role].fixed)
 
-    def _stimuli(self, role: str, state: RunState, key: PRNGKeyArray) -> PyTree:
+    def stimuli(self, role: str, state: RunState, key: PRNGKeyArray) -> PyTree:
         task, (own_key, *sample_keys) = self._tasks_now(state)[role], jr.split(key, len(self.tasks))
         others, partners = [other for other in self.tasks if other != role], {}
         for other, sample_key in zip(others, sample_keys, strict=True):
@@ -194,14 +187,14 @@ class Run:
             partners[other] = eqx.filter_vmap(express)(state.populations[other].genes.of(drawn))
         return task.meet_partners(task.stimuli(own_key), partners)
 
-    def _live(self, role: str, state: RunState, member: tuple[Genes, PRNGKeyArray], stimuli: PyTree) -> Score:
+    def live(self, role: str, state: RunState, member: tuple[Genes, PRNGKeyArray], stimuli: PyTree) -> Score:
         task = self._tasks_now(state)[role]
         return _checked(task.score(self._express(role, state, member[0]), stimuli, member[1]), task)
 
     def _score(self, role: str, state: RunState, key: PRNGKeyArray) -> Score:
         stimuli_key, life_key = jr.split(key)
-        stimuli = self._stimuli(role, state, stimuli_key)
-        live = population_map(functools.partial(self._live, role, state))
+        stimuli = self.stimuli(role, state, stimuli_key)
+        live = population_map(functools.partial(self.live, role, state))
         members = state.populations[role].genes, jr.split(life_key, self.evolution.population)
         scores = self.spread(lambda part: live(part, stimuli), members)
         return Score(jnp.where(jnp.isfinite(scores.fitness), scores.fitness, -jnp.inf), **scores.measures)
@@ -218,7 +211,5 @@ def _checked(score: Score, task: Task) -> Score:
                 "individual. Take a mean or a sum over the trials."
             )
     for name in {"run", "replicate", "generations"} & set(score.measures):
-        raise InputError(
-            f"{method} records a measure called {name!r}, as a column of runs.csv is. Rename it."
-        )
+        raise InputError(f"{method} records a measure called {name!r}, as a column of runs.csv is. Rename it.")
     return score

@@ -123,9 +123,7 @@ def _reduction(combine: Callable[[Array, Array], Array]) -> Rule:
 
         for axis in reversed(axes):
             is_long = math.prod(lengths) > UNROLL_LIMIT
-            array = (
-                as_one_kernel(functools.partial(along, axis=axis), array) if is_long else along(array, axis)
-            )
+            array = as_one_kernel(functools.partial(along, axis=axis), array) if is_long else along(array, axis)
         return [array]
 
     return rule

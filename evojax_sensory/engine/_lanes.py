@@ -52,18 +52,12 @@ def _values(arrays: Sequence[Any], mapped: Sequence[bool]) -> list[Value]:
 
 def _arrays(values: Sequence[Value], mapped: Sequence[bool], width: int) -> list[Array]:
     """The arrays of `values`, with lanes added where they are wanted and not yet there."""
-    return [
-        value.in_lanes(width) if flag else value.array for value, flag in zip(values, mapped, strict=True)
-    ]
+    return [value.in_lanes(width) if flag else value.array for value, flag in zip(values, mapped, strict=True)]
 
 
 def _scan(params: dict[str, Any], operands: list[Value], mapped: list[bool], width: int) -> list[Array]:
     loop = _jaxprs.scan_parts(params)
-    constants, start, series = (
-        operands[: loop.constants_end],
-        operands[slice(*loop)],
-        operands[loop.carry_end :],
-    )
+    constants, start, series = (operands[: loop.constants_end], operands[slice(*loop)], operands[loop.carry_end :])
     carried = mapped[: len(start)]
 
     def step(carry: list[Array], now: list[Array]) -> tuple[list[Array], list[Array]]:
@@ -94,9 +88,7 @@ def _while(params: dict[str, Any], operands: list[Value], mapped: list[bool], wi
             return after
         return [_pick(active.array, old, new) for old, new in zip(carry, after, strict=True)]
 
-    return lax.while_loop(
-        lambda carry: jnp.any(going(carry).array), step, _arrays(operands[end:], mapped, width)
-    )
+    return lax.while_loop(lambda carry: jnp.any(going(carry).array), step, _arrays(operands[end:], mapped, width))
 
 
 def _cond(params: dict[str, Any], operands: list[Value], mapped: list[bool], width: int) -> list[Array]:

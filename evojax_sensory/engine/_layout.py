@@ -84,27 +84,19 @@ def _has_mapped_body(equation: Equation) -> bool:
     return equation.primitive.name in ("scan", "while", "cond") or _jaxprs.called(equation) is not None
 
 
-def _mapped_equations(
-    jaxpr: Jaxpr, mapped: Sequence[bool], times: int
-) -> Iterator[tuple[Equation, list[bool], int]]:
+def _mapped_equations(jaxpr: Jaxpr, mapped: Sequence[bool], times: int) -> Iterator[tuple[Equation, list[bool], int]]:
     """Each equation that differs between individuals, its mapped operands, and how often it runs."""
     variables = _jaxprs.mapped_variables(jaxpr, mapped)
     equation: core.JaxprEqn
     for equation in _jaxprs.opened(jaxpr)[0].eqns:
-        flags, name, params = (
-            _jaxprs.among(equation.invars, variables),
-            equation.primitive.name,
-            equation.params,
-        )
+        flags, name, params = (_jaxprs.among(equation.invars, variables), equation.primitive.name, equation.params)
         if not any(flags):
             continue
         yield equation, flags, times
         if (body := _jaxprs.called(equation)) is not None:
             yield from _mapped_equations(body, flags, times)
         elif name == "scan":
-            yield from _mapped_equations(
-                params["jaxpr"], _jaxprs.scan_inputs(params, flags), times * params["length"]
-            )
+            yield from _mapped_equations(params["jaxpr"], _jaxprs.scan_inputs(params, flags), times * params["length"])
         elif name == "while":
             inputs = _jaxprs.while_inputs(params, flags)[params["cond_nconsts"] :]
             yield from _mapped_equations(params["body_jaxpr"], inputs, times * _WHILE_STEPS)

@@ -44,7 +44,9 @@ def population_map(
             shapes = [jnp.shape(leaf) for leaf in leaves]
             raise ValueError(f"Every array of a population needs the same first axis, got shapes {shapes}.")
         leaves = [jnp.asarray(leaf) for leaf in leaves]
-        one = [jax.ShapeDtypeStruct(leaf.shape[1:], leaf.dtype, weak_type=leaf.weak_type) for leaf in leaves]
+        one = [
+            jax.ShapeDtypeStruct(leaf.shape[1:], leaf.dtype, weak_type=jax.typeof(leaf).weak_type) for leaf in leaves
+        ]
         jaxpr, result = jax.make_jaxpr(
             lambda *arrays: function(jax.tree.unflatten(structure, arrays), shared), return_shape=True
         )(*one)

@@ -56,9 +56,7 @@ class GeneticAlgorithm(AbstractAlgorithm):
 
     def init(self, founders: Genes, genome: Genome, key: PRNGKeyArray) -> None:
         if self.elites >= (size := len(founders.reals)):
-            raise InputError(
-                f"With elites={self.elites}, a population of {size} has no children. Lower elites."
-            )
+            raise InputError(f"With elites={self.elites}, a population of {size} has no children. Lower elites.")
 
     def breed(
         self, population: Genes, evaluation: Evaluation, memory: PyTree, genome: Genome, key: PRNGKeyArray

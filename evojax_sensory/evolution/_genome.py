@@ -162,11 +162,8 @@ class Genome:
     def from_json(cls, entries: Sequence[Mapping[str, Any]]) -> Self:
         def segment(entry: Mapping[str, Any]) -> Segment:
             options = {
-                key: np.array(x, np.float32) if isinstance(x, list) else x
-                for key, x in entry["options"].items()
+                key: np.array(x, np.float32) if isinstance(x, list) else x for key, x in entry["options"].items()
             }
-            return Segment(
-                entry["name"], tuple(entry["shape"]), entry["dtype"], _KINDS[entry["kind"]](**options)
-            )
+            return Segment(entry["name"], tuple(entry["shape"]), entry["dtype"], _KINDS[entry["kind"]](**options))
 
         return cls(tuple(map(segment, entries)))

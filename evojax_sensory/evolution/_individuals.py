@@ -60,9 +60,7 @@ class Anatomy:
             if not any(_covers(path, name) for name in self.arrays):
                 raise unknown_name(f"array in {type(task).__name__}'s individuals called", path, self.arrays)
             if not isinstance(kind, Gene):
-                raise InputError(
-                    f"gene_kinds gives {kind!r} for {path!r}. Use Real(), Bits(), Choice() or Fixed()."
-                )
+                raise InputError(f"gene_kinds gives {kind!r} for {path!r}. Use Real(), Bits(), Choice() or Fixed().")
         kinds = {}
         for name, array in self.arrays.items():
             nearest = max((path for path in declared if _covers(path, name)), key=len, default=None)

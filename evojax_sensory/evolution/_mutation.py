@@ -26,28 +26,19 @@ class Mutation(Configurable):
 
     rate: float = setting(0.1, "chance that a real gene mutates", ge=0, le=1)
     size: float = setting(0.1, "standard deviation of its step", unit="gene scales", ge=0)
-    bit_rate: float | None = setting(
-        None, "chance that a bit flips; none: one a genome, at most 0.05", ge=0, le=1
-    )
+    bit_rate: float | None = setting(None, "chance that a bit flips; none: one a genome, at most 0.05", ge=0, le=1)
     choice_rate: float | None = setting(None, "chance that a choice changes; none: as for bits", ge=0, le=1)
 
     def __call__(self, children: Genes, genome: Genome, key: PRNGKeyArray) -> Genes:
         kinds = zip((self._reals, self._bits, self._choices), children, jr.split(key, 3), strict=True)
-        return Genes(
-            *(mutate(genes, genome, own_key) if genes.size else genes for mutate, genes, own_key in kinds)
-        )
+        return Genes(*(mutate(genes, genome, own_key) if genes.size else genes for mutate, genes, own_key in kinds))
 
     def _reals(self, reals: Array, genome: Genome, key: PRNGKeyArray) -> Array:
         def step(loci: Array, uniform: Array) -> tuple[Array, Array]:
             return loci, np.sqrt(2).item() * lax.erf_inv(2 * uniform - 1 + 2.0**-24)
 
-        moved = reals + self.size * genome.real_scales() * _sprinkle(
-            reals, reals.shape[1], self.rate, step, key
-        )
-        low, high = (
-            genome.for_each(Real, lambda kind: kind.low),
-            genome.for_each(Real, lambda kind: kind.high),
-        )
+        moved = reals + self.size * genome.real_scales() * _sprinkle(reals, reals.shape[1], self.rate, step, key)
+        low, high = (genome.for_each(Real, lambda kind: kind.low), genome.for_each(Real, lambda kind: kind.high))
         # Clipping alone would pile genes up on the bounds, even under drift.
         reflected = jnp.where(moved < low, 2 * low - moved, jnp.where(moved > high, 2 * high - moved, moved))
         return jnp.clip(reflected, low, high)
@@ -83,13 +74,9 @@ def _sprinkle(like: Array, loci: int, rate: float, hit: Hit, key: PRNGKeyArray) 
 
     def place_some(state: tuple[Array, Array, Any]) -> tuple[Array, Array, Any]:
         changes, last, turn = state
-        for_gaps, for_values = jr.uniform(jr.fold_in(key, turn), (2 * draws * children,)).reshape(
-            2, draws, -1
-        )
+        for_gaps, for_values = jr.uniform(jr.fold_in(key, turn), (2 * draws * children,)).reshape(2, draws, -1)
         gaps = 1 + jnp.minimum(jnp.log1p(-for_gaps) / jnp.log1p(-rate), loci).astype(jnp.int32)
-        places = jnp.stack(
-            list(itertools.accumulate(gaps, lambda a, b: jnp.minimum(a + b, loci), initial=last))[1:]
-        )
+        places = jnp.stack(list(itertools.accumulate(gaps, lambda a, b: jnp.minimum(a + b, loci), initial=last))[1:])
         columns, values = hit(places, for_values)
         return changes.at[jnp.arange(children), columns].add(values, mode="drop"), places[-1], turn + 1
 

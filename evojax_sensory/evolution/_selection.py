@@ -22,14 +22,10 @@ class AbstractSelection(Configurable):
     ) -> Int[Array, " count"]:
         """Choose among the first `viable` individuals. The others have a fitness of -inf."""
 
-    def __call__(
-        self, fitness: Float[Array, " population"], count: int, key: PRNGKeyArray
-    ) -> Int[Array, " count"]:
+    def __call__(self, fitness: Float[Array, " population"], count: int, key: PRNGKeyArray) -> Int[Array, " count"]:
         finite, everyone = jnp.isfinite(fitness), jnp.arange(len(fitness))
         viable = finite.sum()
-        order = lax.cond(
-            viable == len(fitness), lambda: everyone, lambda: jnp.argsort(~finite).astype(everyone.dtype)
-        )
+        order = lax.cond(viable == len(fitness), lambda: everyone, lambda: jnp.argsort(~finite).astype(everyone.dtype))
         chosen = self.choose(jnp.where(finite, fitness, -jnp.inf)[order], viable, count, key)
         parents: Array = order[jnp.clip(chosen, 0, viable - 1)]
         return parents

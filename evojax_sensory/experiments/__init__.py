@@ -1,15 +1,21 @@
-"""From what a user asks for to a result folder: settings, sweeps, shards, and reading them back."""
+"""From what a user asks for to a result folder: settings, sweeps, shards, Slurm, and reading them back."""
 
+from ._check import Check, check_experiment
 from ._design import Experiment, describe_task, design
 from ._folder import Folder, write_atomically
-from ._manifest import Manifest
-from ._registry import find_task, registered, stop_if_only_reading, summary_of
+from ._manifest import FORMAT, Manifest, as_toml_value, is_plain, read_document
+from ._registry import as_file, find_class, find_task, registered, source_of, stop_if_only_reading, summary_of
 from ._results import Individuals, Results, load
 from ._runner import Progress, Runner
+from ._slurm import ClusterRunner, Slurm
+from ._status import Status, status
 from ._tables import as_csv, refresh_tables
 from ._throughput import Throughput, measure_throughput
 
 __all__ = [
+    "FORMAT",
+    "Check",
+    "ClusterRunner",
     "Experiment",
     "Folder",
     "Individuals",
@@ -17,15 +23,25 @@ __all__ = [
     "Progress",
     "Results",
     "Runner",
+    "Slurm",
+    "Status",
     "Throughput",
     "as_csv",
+    "as_file",
+    "as_toml_value",
+    "check_experiment",
     "describe_task",
     "design",
+    "find_class",
     "find_task",
+    "is_plain",
     "load",
     "measure_throughput",
+    "read_document",
     "refresh_tables",
     "registered",
+    "source_of",
+    "status",
     "stop_if_only_reading",
     "summary_of",
     "write_atomically",

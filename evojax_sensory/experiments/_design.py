@@ -13,7 +13,7 @@ from ..evolution import AbstractAlgorithm, GeneticAlgorithm
 from ..settings import Configurable, Described, declared_settings, describe_settings, setting, with_settings
 from ..task import Task
 from ._manifest import is_plain, read_request
-from ._registry import as_file, find_task, registered_name
+from ._registry import find_task, source_of
 from ._sweeps import expand
 
 _TASK, _ALGORITHM, _SCHEDULE = "task", "algorithm", "schedule"
@@ -27,9 +27,7 @@ class Schedule(Configurable):
     population: int = setting(128, "individuals in each population", ge=2, le=10**9)
     replicates: int = setting(16, "independent runs of each cell of the sweep", ge=1, le=10**7)
     seed: int = setting(0, "decides all random numbers", ge=0, lt=2**32)
-    snapshot_every: int = setting(
-        0, "also keep the populations this often; 0: only the last", unit="generations", ge=0
-    )
+    snapshot_every: int = setting(0, "also keep the populations this often; 0: only the last", unit="generations", ge=0)
     stop_at_criterion: bool = setting(False, "end a run when it meets the task's criterion in its last stage")
     founders: Path | None = setting(None, "a result folder whose last populations found the runs")
 
@@ -100,15 +98,11 @@ def design(
     expanded = expand(sweep, cells)
     if file is not None:
         from_file = _paths_from(file.parent, from_file, subject, from_file)
-        typed = {name for name in request.sweep if sweep.get(name) is request.sweep[name]}.union(
-            *request.cells
-        )
+        typed = {name for name in request.sweep if sweep.get(name) is request.sweep[name]}.union(*request.cells)
         expanded = [_paths_from(file.parent, cell, subject, typed) for cell in expanded]
     given = {f"{_SCHEDULE}.{name}": value for name, value in schedule.items() if value is not None}
     layers = [preset, *(_by_owner(layer, subjects) for layer in (from_file, settings, given))]
-    required = {
-        name for name, each in describe_settings(subject).items() if each.value is dataclasses.MISSING
-    }
+    required = {name for name, each in describe_settings(subject).items() if each.value is dataclasses.MISSING}
     layers.insert(0, _by_owner({name: expanded[0][name] for name in required & set(expanded[0])}, subjects))
     base = Setup(
         **{
@@ -126,24 +120,16 @@ def describe_task(task: type[Task]) -> dict[str, dict[str, Described]]:
     preset = _by_owner(_protocol(task, None), subjects)
     own = describe_settings(task)
     own |= {name: own[name]._replace(value=value) for name, value in preset[_TASK].items() if name in own}
-    algorithm, schedule = (
-        describe_settings(with_settings(subjects[of], preset[of])) for of in (_ALGORITHM, _SCHEDULE)
-    )
-    return {
-        "Settings of the task": own,
-        "Settings of the algorithm": algorithm,
-        "Settings of the runs": schedule,
-    }
+    algorithm, schedule = (describe_settings(with_settings(subjects[of], preset[of])) for of in (_ALGORITHM, _SCHEDULE))
+    return {"Settings of the task": own, "Settings of the algorithm": algorithm, "Settings of the runs": schedule}
 
 
 def _identified(task: Any) -> tuple[str | None, Any]:
-    if isinstance(task, str | os.PathLike):
-        source, file = os.fspath(task), as_file(os.fspath(task))
-        return source if file is None else ":".join(filter(None, map(str, file))), find_task(source)
+    task = find_task(os.fspath(task)) if isinstance(task, str | os.PathLike) else task
     cls = task if isinstance(task, type) else type(task)
     if not issubclass(cls, Task):
         raise InputError(f"A task is a Task, a registered name, or a .py or .toml file, not {task!r}.")
-    return registered_name("tasks", cls), task
+    return source_of(cls, "tasks"), task
 
 
 def _protocol(task: Task | type[Task], name: str | None) -> Mapping[str, Any]:
@@ -175,14 +161,10 @@ def _by_owner(values: Mapping[str, Any], subjects: Mapping[str, Any]) -> dict[st
 def _merged(subject: Any, layers: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
     """When a layer picks another kind of part, what earlier layers set on the old kind is dropped."""
     merged: dict[str, Any] = {}
-    defaults = {
-        name: each.value for name, each in describe_settings(subject).items() if each.declared.is_part
-    }
+    defaults = {name: each.value for name, each in describe_settings(subject).items() if each.declared.is_part}
     for layer in layers:
         changed = tuple(
-            f"{name}."
-            for name in defaults
-            if name in layer and layer[name] != merged.get(name, defaults[name])
+            f"{name}." for name in defaults if name in layer and layer[name] != merged.get(name, defaults[name])
         )
         merged = {name: value for name, value in merged.items() if not name.startswith(changed)} | dict(layer)
     return merged
@@ -191,11 +173,7 @@ def _merged(subject: Any, layers: Iterable[Mapping[str, Any]]) -> dict[str, Any]
 def _paths_from(folder: Path, values: Mapping[str, Any], task: Any, names: Iterable[str]) -> dict[str, Any]:
     """Paths in a file are relative to that file."""
     declared = {name: each.declared for name, each in describe_settings(task).items()}
-    paths = {
-        name
-        for name, each in declared.items()
-        if Path in (each.annotation, *typing.get_args(each.annotation))
-    }
+    paths = {name for name, each in declared.items() if Path in (each.annotation, *typing.get_args(each.annotation))}
     paths = (paths | {f"{_SCHEDULE}.founders"}) & set(names)
     return {
         name: folder / Path(value).expanduser() if name in paths and str(value).lower() != "none" else value

@@ -72,18 +72,14 @@ class Folder:
 
     def shard_path(self, shard: str, generation: int | None = None) -> Path:
         """A shard, or its snapshot of an earlier generation."""
-        return self.shards_path / (
-            f"{shard}.npz" if generation is None else f"snapshots/{shard}-g{generation}.npz"
-        )
+        return self.shards_path / (f"{shard}.npz" if generation is None else f"snapshots/{shard}-g{generation}.npz")
 
     def inputs_path(self, digest: str) -> Path:
         return self.shards_path / "inputs" / f"{digest}.npz"
 
     def manifest(self) -> Manifest:
         if not self.manifest_path.is_file():
-            raise InputError(
-                f"{self.path} is not a result folder: it has no {self.MANIFEST}. Check the path."
-            )
+            raise InputError(f"{self.path} is not a result folder: it has no {self.MANIFEST}. Check the path.")
         return Manifest.read(self.manifest_path)
 
     def groups(self) -> list[GroupPlan] | None:
@@ -93,16 +89,16 @@ class Folder:
     def shards(self, manifest: Manifest) -> list[ShardPlan]:
         return plan_shards(self.groups() or [], manifest)
 
-    def admit(self, asked: Manifest) -> Manifest:
-        """The manifest that the folder would have with `asked` run in it. Refuses if anything would be lost."""
+    def require_empty(self) -> None:
         if self.path.exists() and not self.path.is_dir():
             raise InputError(f"{self.path} is a file. Results need a folder: choose another name.")
+        if others := sorted(each.name for each in self.path.glob("[!.]*")):
+            raise InputError(f"{self.path} holds other files, such as {others[0]}. Choose a new or empty folder.")
+
+    def admit(self, asked: Manifest) -> Manifest:
+        """The manifest that the folder would have with `asked` run in it. Refuses if anything would be lost."""
         if not self.manifest_path.exists():
-            others = sorted(each.name for each in self.path.glob("[!.]*"))
-            if others:
-                raise InputError(
-                    f"{self.path} holds other files, such as {others[0]}. Choose a new or empty folder."
-                )
+            self.require_empty()
             return asked
         stored = self.manifest()
         if obstacles := list(stored.obstacles(asked)):
@@ -135,9 +131,7 @@ class Folder:
         try:
             lock.acquire(timeout=patience)
         except filelock.Timeout:
-            raise InputError(
-                f"Another process is writing to {self.path}. Wait for it to end, or stop it."
-            ) from None
+            raise InputError(f"Another process is writing to {self.path}. Wait for it to end, or stop it.") from None
         try:
             yield
         finally:

@@ -24,23 +24,17 @@ class Founders:
         self.anatomies = {cell: group.anatomies for group in groups for cell in group.cells}
         manifest, where = self.source.manifest, self.source.folder
         if experiment.schedule.replicates > (replicates := manifest.schedule["replicates"]):
-            raise InputError(
-                f"{where} has only {replicates} replicates to found runs from. Ask for at most that."
-            )
+            raise InputError(f"{where} has only {replicates} replicates to found runs from. Ask for at most that.")
         known = {repr(cell): index for index, cell in enumerate(manifest.cells)}
         self.source_cells = []
         for setup in experiment.setups:
             cell = {name: as_toml_value(setup.value_of(name)) for name in manifest.swept}
             if repr(cell) not in known:
-                raise InputError(
-                    f"{where} has no runs with {cell} to found from. Set or sweep the values it has."
-                )
+                raise InputError(f"{where} has no runs with {cell} to found from. Set or sweep the values it has.")
             self.source_cells.append(known[repr(cell)])
         runs = np.arange(experiment.schedule.replicates * len(experiment.cells))
         if unfinished := np.setdiff1d(self._ancestors(runs), self.source.finished).tolist():
-            raise InputError(
-                f"Run {unfinished[0]} in {where} has failed or is not finished, so it founds nothing."
-            )
+            raise InputError(f"Run {unfinished[0]} in {where} has failed or is not finished, so it founds nothing.")
         for group in groups:
             self.of(np.array([next(iter(group.cells))]))
 

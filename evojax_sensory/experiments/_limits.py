@@ -4,7 +4,7 @@ import math
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import psutil
@@ -20,25 +20,28 @@ _RUNS_PER_DEVICE = {"cpu": 64}
 _RUNS_PER_ACCELERATOR = 1024
 
 
-def runs_per_shard(group: Group, generations: int, devices: int, platform: str) -> int:
+class Hardware(NamedTuple):
+    """What a shard is sized for."""
+
+    devices: int
+    platform: str
+    most_runs: int | None = None
+
+
+def runs_per_shard(group: Group, generations: int, hardware: Hardware) -> int:
     """Enough to keep the devices busy and the files few, but never more than fits."""
+    devices, platform, most_runs = hardware
     genes = sum(_bytes(array) for anatomy in group.anatomies.values() for array in anatomy.arrays.values())
     populations, history = genes * group.first.population, 4 * _COLUMNS * generations
     if _COPIES * populations + 2 * history > (memory := _memory()):
-        cause = (
-            f"generations={generations:,}"
-            if history > populations
-            else f"population={group.first.population:,}"
-        )
+        cause = f"generations={generations:,}" if history > populations else f"population={group.first.population:,}"
         raise InputError(
             f"One run needs about {_size(_COPIES * populations + 2 * history)} of memory, and there is {_size(memory)}. "
             f"Reduce {cause}, or the size of an individual, whose genes take {_size(genes)}."
         )
     budget = _SHARD_BYTES if platform == "cpu" else memory // (4 * _COPIES)
-    each = min(
-        _RUNS_PER_DEVICE.get(platform, _RUNS_PER_ACCELERATOR), max(1, budget // (populations + history))
-    )
-    return max(1, min(devices * each, memory // (2 * (_COPIES * populations + 2 * history))))
+    each = min(_RUNS_PER_DEVICE.get(platform, _RUNS_PER_ACCELERATOR), max(1, budget // (populations + history)))
+    return max(1, min(most_runs or devices * each, memory // (2 * (_COPIES * populations + 2 * history))))
 
 
 def check_memory(batch: Batch) -> None:
@@ -52,16 +55,12 @@ def check_memory(batch: Batch) -> None:
         )
 
 
-def check_disk(
-    folder: Path, batches: list[Batch], replicates: int, generations: int, snapshot_every: int
-) -> None:
+def check_disk(folder: Path, batches: list[Batch], replicates: int, generations: int, snapshot_every: int) -> None:
     kept = 1 + (generations // snapshot_every if snapshot_every else 0)
     needed = 0
     for batch in batches:
         state = sum(map(_bytes, jax.tree.leaves(batch.state_shapes))) // batch.size
-        needed += (
-            (kept * state + 2 * 4 * len(batch.columns) * generations) * replicates * len(batch.group.cells)
-        )
+        needed += (kept * state + 2 * 4 * len(batch.columns) * generations) * replicates * len(batch.group.cells)
     existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     written = sum(file.stat().st_size for file in folder.rglob("*.n[pc]*")) if folder.exists() else 0
     if needed - written > (free := shutil.disk_usage(existing).free):
@@ -79,9 +78,7 @@ def _memory() -> int:
 def _array_bytes(jaxpr: Any) -> Iterator[int]:
     for equation in jaxpr.eqns:
         if equation.primitive.name != "broadcast_in_dim":  # which XLA does not store
-            yield from (
-                _bytes(variable.aval) for variable in equation.outvars if hasattr(variable.aval, "shape")
-            )
+            yield from (_bytes(variable.aval) for variable in equation.outvars if hasattr(variable.aval, "shape"))
     for inner in core.subjaxprs(jaxpr):
         yield from _array_bytes(inner)
 

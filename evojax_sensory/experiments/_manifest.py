@@ -14,15 +14,7 @@ from ..settings import NONE
 FORMAT = 1
 """The version of the result folder's layout."""
 
-_SCHEDULE = (
-    "generations",
-    "population",
-    "replicates",
-    "seed",
-    "snapshot_every",
-    "stop_at_criterion",
-    "founders",
-)
+_SCHEDULE = ("generations", "population", "replicates", "seed", "snapshot_every", "stop_at_criterion", "founders")
 _GROWING = "generations", "replicates"
 _KEYS = {"task": str, "protocol": str, "settings": dict, "algorithm": dict, "sweep": dict, "cells": list}
 
@@ -36,34 +28,25 @@ class Request(NamedTuple):
 
 
 def read_request(path: Path) -> Request:
-    document = _read(path)
+    document = read_document(path)
     for key, value in document.items():
         if key not in (known := (*_KEYS, *_SCHEDULE, "format", "provenance")):
             raise InputError(f"{path}: {unknown_name('key', key, known)} The task's own go under [settings].")
-        if not isinstance(value, _KEYS.get(key, object)) or (key == "cells" and {*map(type, value)} - {dict}):
-            form = {"cells": "[[cells]]", "task": 'task = "NAME"', "protocol": 'protocol = "NAME"'}.get(
-                key, f"[{key}]"
-            )
+        if type(value) is not _KEYS.get(key, type(value)) or (key == "cells" and {*map(type, value)} - {dict}):
+            form = {"cells": "[[cells]]", "task": 'task = "NAME"', "protocol": 'protocol = "NAME"'}.get(key, f"[{key}]")
             raise InputError(f"{path}: {key} should be written as {form}.")
     if "task" not in document:
-        raise InputError(
-            f'{path} names no task. Add a first line such as task = "tungara" or task = "my_task.py".'
-        )
+        raise InputError(f'{path} names no task. Add a first line such as task = "tungara" or task = "my_task.py".')
     if opaque := document.get("provenance", {}).get("python_settings"):
-        raise InputError(
-            f"{path} was run with settings that only Python can give ({', '.join(opaque)}). Use evolve."
-        )
+        raise InputError(f"{path} was run with settings that only Python can give ({', '.join(opaque)}). Use evolve.")
     task = str(path.parent / document["task"]) if ".py" in document["task"] else document["task"]
     schedule = {key: document[key] for key in _SCHEDULE if key in document}
     others = _dotted({"algorithm": document.get("algorithm", {}), "schedule": schedule})
-    settings, cells = (
-        _dotted(document.get("settings", {})) | others,
-        list(map(_dotted, document.get("cells", []))),
-    )
+    settings, cells = (_dotted(document.get("settings", {})) | others, list(map(_dotted, document.get("cells", []))))
     return Request(task, document.get("protocol"), settings, _dotted(document.get("sweep", {})), cells)
 
 
-def _read(path: Path) -> dict[str, Any]:
+def read_document(path: Path) -> dict[str, Any]:
     try:
         document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
@@ -71,14 +54,12 @@ def _read(path: Path) -> dict[str, Any]:
     except ValueError as error:
         raise InputError(f"{path} is not TOML in UTF-8: {error}.") from None
     if document.get("format", FORMAT) not in range(1, FORMAT + 1):
-        raise InputError(
-            f"{path} has format {document['format']}, from a newer evojax-sensory. Upgrade to open it."
-        )
+        raise InputError(f"{path} has format {document['format']}, from a newer evojax-sensory. Upgrade to open it.")
     return document
 
 
 def _dotted(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in table.items():
         flat |= _dotted(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
     return flat
@@ -86,11 +67,7 @@ def _dotted(table: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 
 def is_plain(value: Any) -> bool:
     """Whether TOML can hold a value."""
-    return (
-        all(map(is_plain, value))
-        if isinstance(value, tuple)
-        else isinstance(value, int | float | str | Path | None)
-    )
+    return all(map(is_plain, value)) if isinstance(value, tuple) else isinstance(value, int | float | str | Path | None)
 
 
 def as_toml_value(value: Any) -> Any:
@@ -112,34 +89,23 @@ class Manifest:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        document = _read(path)
+        document = read_document(path)
         try:
             schedule = {key: document[key] for key in _SCHEDULE}
-            tables = (
-                document["settings"],
-                document["algorithm"],
-                document.get("cells", [{}]),
-                document["provenance"],
-            )
+            tables = (document["settings"], document["algorithm"], document.get("cells", [{}]), document["provenance"])
         except KeyError:
-            raise InputError(
-                f"{path.parent} holds an {path.name} that no run wrote. Choose another folder."
-            ) from None
+            raise InputError(f"{path.parent} holds an {path.name} that no run wrote. Choose another folder.") from None
         return cls(document.get("task"), schedule, *tables)
 
     def as_toml(self) -> str:
-        document = {
-            "format": FORMAT,
-            "task": self.task,
-            **self.schedule,
-            "cells": self.cells if self.swept else None,
-        }
+        document = {"format": FORMAT, "task": self.task, **self.schedule, "cells": self.cells if self.swept else None}
         document |= {"settings": self.settings, "algorithm": self.algorithm, "provenance": self.provenance}
         return tomli_w.dumps({key: value for key, value in document.items() if value is not None})
 
     @property
     def name(self) -> str:
-        return Path(self.task or self.provenance["task_class"]).name
+        is_installed = self.task is not None and ".py" not in self.task
+        return str(self.task if is_installed else self.provenance["task_class"].rpartition(".")[2])
 
     @property
     def swept(self) -> list[str]:

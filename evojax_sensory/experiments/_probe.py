@@ -21,16 +21,10 @@ if TYPE_CHECKING:
 
 
 def probe(
-    results: "Results",
-    files: Sequence[Path],
-    runs: Sequence[int],
-    whole_population: bool,
-    generation: int | None,
+    results: "Results", files: Sequence[Path], runs: Sequence[int], whole_population: bool, generation: int | None
 ) -> pd.DataFrame:
     if not runs or not files:
-        raise InputError(
-            f"{results.folder} has no finished run to probe yet." if files else "Give a file to play."
-        )
+        raise InputError(f"{results.folder} has no finished run to probe yet." if files else "Give a file to play.")
     everyone = whole_population or generation is not None
     by_cell: dict[int, list[int]] = {}
     for run in runs:
@@ -56,12 +50,7 @@ def probe(
                 for number, stimulus in enumerate(task.read_probe(file), 1):
                     label = f"{file if names_clash else file.name}#{number}"
                     for output, response in _answers(task, arrays, stimulus).items():
-                        columns = {
-                            "stimulus": label,
-                            **who,
-                            "output": output,
-                            "response": np.asarray(response),
-                        }
+                        columns = {"stimulus": label, **who, "output": output, "response": np.asarray(response)}
                         tables.append(pd.DataFrame(columns).assign(order=order, number=number))
     if not tables:
         raise InputError(f"The task found no stimulus in {', '.join(map(str, files))}.")

@@ -30,10 +30,7 @@ _PACKAGES = "evojax-sensory", "jax", "jaxlib", "equinox", "numpy"
 def manifest_of(experiment: Experiment) -> Manifest:
     base = experiment.base
     values = {owner: _values(subject) for owner, subject in vars(base).items()}
-    plain = {
-        owner: {key: as_toml_value(x) for key, x in own.items() if is_plain(x)}
-        for owner, own in values.items()
-    }
+    plain = {owner: {key: as_toml_value(x) for key, x in own.items() if is_plain(x)} for owner, own in values.items()}
     swept_everywhere = set.intersection(*map(set, experiment.cells))
     unswept = [value for name, value in values["task"].items() if name not in swept_everywhere]
     used = unswept + [value for cell in experiment.cells for value in cell.values()]
@@ -45,8 +42,7 @@ def manifest_of(experiment: Experiment) -> Manifest:
         "task_source": _digest_source(experiment),
         "float": jnp.dtype(jnp.result_type(float)).name,
         "started": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
-        "versions": {"python": platform.python_version()}
-        | {name: metadata.version(name) for name in _PACKAGES},
+        "versions": {"python": platform.python_version()} | {name: metadata.version(name) for name in _PACKAGES},
         "task_summary": summary_of(type(base.task)),
         "units": {
             name: each.declared.unit
@@ -55,14 +51,10 @@ def manifest_of(experiment: Experiment) -> Manifest:
             if each.declared.unit
         },
         "inputs": inputs,
-        "python_settings": {
-            key: _digest(x) for own in values.values() for key, x in own.items() if not is_plain(x)
-        },
+        "python_settings": {key: _digest(x) for own in values.values() for key, x in own.items() if not is_plain(x)},
     }
     cells = [{name: as_toml_value(value) for name, value in cell.items()} for cell in experiment.cells]
-    return Manifest(
-        experiment.source, plain["schedule"], plain["task"], plain["algorithm"], cells, provenance
-    )
+    return Manifest(experiment.source, plain["schedule"], plain["task"], plain["algorithm"], cells, provenance)
 
 
 def _values(subject: Configurable) -> dict[str, Any]:
@@ -85,9 +77,7 @@ def _digest_files(path: Path, pattern: str = "[!.]*") -> str:
         return digest(path) if path.exists() else "absent"
     # A result folder may sit among the recordings that it was evolved on.
     results = {manifest.parent for manifest in path.rglob(Folder.MANIFEST)}
-    files = [
-        file for file in sorted(path.rglob(pattern)) if file.is_file() and results.isdisjoint(file.parents)
-    ]
+    files = [file for file in sorted(path.rglob(pattern)) if file.is_file() and results.isdisjoint(file.parents)]
     return _digest([(file.relative_to(path).as_posix(), digest(file)) for file in files])
 
 

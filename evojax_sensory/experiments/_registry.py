@@ -27,17 +27,20 @@ def registered(group: str) -> dict[str, metadata.EntryPoint]:
     return {entry.name: entry for entry in sorted(metadata.entry_points(group=f"evojax_sensory.{group}"))}
 
 
-def registered_name(group: str, cls: type) -> str | None:
-    """The name that `cls` is registered under. Only plug-ins that are already imported are looked at."""
+def source_of(cls: type, group: str) -> str | None:
+    """How another process could find `cls`: by its registered name, or in its file. No plug-in is imported."""
     for name, entry in registered(group).items():
         if getattr(sys.modules.get(entry.module), entry.attr or "", None) is cls:
             return name
-    return None
+    module = sys.modules.get(cls.__module__)
+    if module is None or module.__package__ or cls.__module__ == "__main__":
+        return None
+    return f"{module.__file__}:{cls.__name__}" if getattr(module, cls.__name__, None) is cls else None
 
 
 def find_task(source: str) -> type[Task]:
     """`source` is a registered name, a `.py` file that holds one task, or `file.py:Class`."""
-    return find_class(source, Task, "tasks")
+    return find_class(source, Task, "tasks")  # type: ignore[type-abstract]
 
 
 def find_class(source: str, base: type[T], group: str) -> type[T]:
@@ -50,13 +53,9 @@ def find_class(source: str, base: type[T], group: str) -> type[T]:
     try:
         found: Any = entries[source].load()
     except Exception as error:
-        raise InputError(
-            f"The plug-in {source!r} is broken: {type(error).__name__}: {error}. Reinstall it."
-        ) from error
+        raise InputError(f"The plug-in {source!r} is broken: {type(error).__name__}: {error}. Reinstall it.") from error
     if not (isinstance(found, type) and issubclass(found, base)):
-        raise InputError(
-            f"The plug-in {source!r} is broken: {entries[source].value} is not a {base.__name__} class."
-        )
+        raise InputError(f"The plug-in {source!r} is broken: {entries[source].value} is not a {base.__name__} class.")
     return found
 
 
@@ -87,15 +86,11 @@ def _class_in_file(path: Path, name: str, base: type[T]) -> type[T]:
     }
     if name and name not in own:
         raise unknown_name(f"{base.__name__.lower()} in {path} called", name, own)
-    complete = (
-        {name: own[name]} if name else {key: cls for key, cls in own.items() if not inspect.isabstract(cls)}
-    )
+    complete = {name: own[name]} if name else {key: cls for key, cls in own.items() if not inspect.isabstract(cls)}
     if not own:
         raise InputError(f"{path} defines no subclass of {base.__name__}.")
     if len(complete) > 1:
-        raise InputError(
-            f"{path} defines {', '.join(complete)}. Name one, as in {path.name}:{next(iter(complete))}."
-        )
+        raise InputError(f"{path} defines {', '.join(complete)}. Name one, as in {path.name}:{next(iter(complete))}.")
     cls = next(iter((complete or own).values()))
     if missing := sorted(getattr(cls, "__abstractmethods__", ())):
         raise InputError(f"{cls.__name__} in {path} needs the method {' and '.join(missing)}.")
@@ -120,9 +115,7 @@ def _imported(path: Path) -> types.ModuleType:
         notify(f"{path.name} is read only as far as its call to evolve, whose arguments are not used.")
     except Exception as error:
         del sys.modules[name]
-        lines = [
-            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)
-        ]
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
         place = f", line {lines[-1]}" if lines else ""
         raise InputError(f"{path}{place}: {type(error).__name__}: {error}") from error
     finally:

@@ -53,9 +53,7 @@ class Individuals(Sequence[PyTree]):
 
     @property
     def stacked(self) -> PyTree:
-        return Anatomy.assemble(
-            self._model, {name: jnp.asarray(array) for name, array in self._arrays.items()}
-        )
+        return Anatomy.assemble(self._model, {name: jnp.asarray(array) for name, array in self._arrays.items()})
 
 
 class Results:
@@ -67,12 +65,7 @@ class Results:
     """
 
     def __init__(self, folder: Path, task: TaskLike | None = None, keep_alive: object = None) -> None:
-        self.folder, self._files, self._given_task, self._keep_alive = (
-            folder,
-            Folder(folder),
-            task,
-            keep_alive,
-        )
+        self.folder, self._files, self._given_task, self._keep_alive = (folder, Folder(folder), task, keep_alive)
         self.manifest = self._files.manifest()
         self._shard_named = functools.lru_cache(maxsize=1)(self._read_shard)
         self._tasks: dict[int, Task] = {}
@@ -88,9 +81,7 @@ class Results:
         """Best and mean scores and genetic diversity by `run` and `generation`, and the champions' genes."""
         path = self._tables / HISTORY
         opener = (
-            xr.load_dataset
-            if path.stat().st_size < _EAGER_BYTES
-            else functools.partial(xr.open_dataset, cache=False)
+            xr.load_dataset if path.stat().st_size < _EAGER_BYTES else functools.partial(xr.open_dataset, cache=False)
         )
         return opener(path, engine="h5netcdf")
 
@@ -122,9 +113,7 @@ class Results:
             cls = given if isinstance(given, type) else type(given)
             fields = declared_settings(cls)
             swept = {name.removeprefix("task."): value for name, value in self.manifest.cells[cell].items()}
-            values = self.manifest.settings | {
-                key: x for key, x in swept.items() if key.partition(".")[0] in fields
-            }
+            values = self.manifest.settings | {key: x for key, x in swept.items() if key.partition(".")[0] in fields}
             own = (
                 {}
                 if isinstance(given, type)
@@ -161,19 +150,12 @@ class Results:
             snapshot = self._read(path) if path.exists() else {"runs": np.zeros(0)}
             if run not in snapshot["runs"]:
                 every = self.manifest.schedule["snapshot_every"]
-                kept = (
-                    f"every {every} generations, up to"
-                    if every
-                    else "(without snapshot_every) only at generation"
-                )
+                kept = f"every {every} generations, up to" if every else "(without snapshot_every) only at generation"
                 raise InputError(
                     f"Run {run} has no generation {generation}. It was kept {kept} {shard.generation[row]}."
                 )
             genes = packed_genes(snapshot, f"genes.{role}").of(snapshot["runs"].tolist().index(run))
-        fixed = {
-            name: np.broadcast_to(x, (len(genes.reals), *x.shape))
-            for name, x in shard.fixed(row, role).items()
-        }
+        fixed = {name: np.broadcast_to(x, (len(genes.reals), *x.shape)) for name, x in shard.fixed(row, role).items()}
         return shard.genome(row, role).unpack(genes) | fixed
 
     def probe(
@@ -192,8 +174,7 @@ class Results:
 
     def save(self, out: str | os.PathLike[str]) -> Path:
         """Copy the results to a new or empty folder. Those of `evolve` without `out` are otherwise temporary."""
-        if Path(out).exists() and (not Path(out).is_dir() or any(Path(out).iterdir())):
-            raise InputError(f"{out} already holds something. Choose a new or empty folder.")
+        Folder(Path(out)).require_empty()
         return Path(shutil.copytree(self.folder, out, dirs_exist_ok=True))
 
     def __repr__(self) -> str:
@@ -223,16 +204,12 @@ class Results:
         task = self.manifest.task if task is None else task
         found = find_task(os.fspath(task)) if isinstance(task, str | os.PathLike) else task
         assert found is not None
-        if (name := (found if isinstance(found, type) else type(found)).__name__) != stored.rpartition(".")[
-            2
-        ]:
+        if (name := (found if isinstance(found, type) else type(found)).__name__) != stored.rpartition(".")[2]:
             raise InputError(f"{self.folder} was evolved with the task {stored}, not with {name}.")
         if isinstance(found, type) and (
             opaque := set(self.manifest.provenance["python_settings"]) & set(declared_settings(found))
         ):
-            raise InputError(
-                f"Only Python can give {name} its {', '.join(opaque)}. Use load(folder, task={name}(…))."
-            )
+            raise InputError(f"Only Python can give {name} its {', '.join(opaque)}. Use load(folder, task={name}(…)).")
         return found
 
     @functools.cached_property
@@ -249,9 +226,7 @@ class Results:
         try:
             return read_arrays(path)
         except (DamagedFile, FileNotFoundError):
-            raise InputError(
-                f"{path} is missing or damaged. Copy it again from the original results."
-            ) from None
+            raise InputError(f"{path} is missing or damaged. Copy it again from the original results.") from None
 
     def _locate(self, run: int, role: str = FOCAL) -> tuple[Shard, int]:
         if not 0 <= run < self.manifest.run_count:
@@ -260,9 +235,7 @@ class Results:
             )
         shard = self._shard_named(self._shard_of_run[run]) if run in self._shard_of_run else None
         if shard is None or run not in shard.runs:
-            raise InputError(
-                f"Run {run} is not in {self._files.shards_path}. Run the experiment again to finish it."
-            )
+            raise InputError(f"Run {run} is not in {self._files.shards_path}. Run the experiment again to finish it.")
         if role not in shard.genomes[0]:
             raise unknown_name("population", role, shard.genomes[0])
         return shard, int(np.searchsorted(shard.runs, run))

@@ -27,9 +27,9 @@ Progress = Callable[[int, int], None]
 class Runner:
     """Making one checks everything that can be checked, and compiles and writes nothing."""
 
-    def __init__(self, experiment: Experiment, out: Path, runs_per_shard: int | None = None) -> None:
+    def __init__(self, experiment: Experiment, out: Path, hardware: _limits.Hardware | None = None) -> None:
         self.experiment, self.folder, schedule = experiment, Folder(out), experiment.schedule
-        self._runs_per_shard = runs_per_shard
+        self._hardware = hardware or _limits.Hardware(jax.device_count(), jax.default_backend())
         self._stored_sizes: dict[int, int] = {}
         with explained(experiment.base.task):
             groups = group_cells({cell: setup.evolution for cell, setup in enumerate(experiment.setups)})
@@ -40,17 +40,12 @@ class Runner:
             self.batches: list[Batch | None] = [*(batch for group in groups for batch in self._traced(group))]
         traced = [batch for batch in self.batches if batch]
         self.groups = [GroupPlan(list(batch.group.cells), self._shard_size(batch.group)) for batch in traced]
-        self.founders = (
-            None if schedule.founders is None else Founders(experiment, [each.group for each in traced])
-        )
+        self.founders = None if schedule.founders is None else Founders(experiment, [each.group for each in traced])
         _limits.check_disk(out, traced, schedule.replicates, schedule.generations, schedule.snapshot_every)
 
     def _shard_size(self, group: Group) -> int:
-        fitting = _limits.runs_per_shard(
-            group, self.experiment.schedule.generations, jax.device_count(), jax.default_backend()
-        )
-        stored = self._stored_sizes.get(next(iter(group.cells)))
-        return stored or min(fitting, self._runs_per_shard or fitting)
+        fitting = _limits.runs_per_shard(group, self.experiment.schedule.generations, self._hardware)
+        return self._stored_sizes.get(next(iter(group.cells)), fitting)
 
     def _traced(self, group: Group) -> list[Batch]:
         schedule = self.experiment.schedule

@@ -32,9 +32,7 @@ class Pace:
         self.stride = 1
 
     def update(self, generations: int, seconds: float) -> None:
-        self.stride = int(
-            np.clip(generations * _CALL_SECONDS / seconds, 1, min(LONGEST_STRIDE, 16 * self.stride))
-        )
+        self.stride = int(np.clip(generations * _CALL_SECONDS / seconds, 1, min(LONGEST_STRIDE, 16 * self.stride)))
 
 
 class ShardRunner:
@@ -47,9 +45,7 @@ class ShardRunner:
         seeds = [setup.schedule.seed for setup in self.setups]
         self.slots = batch.seat(self.cells.tolist(), seeds, self.replicates.tolist())
         self.stored, self.seconds = stored, stored.seconds if stored else 0.0
-        self.history = np.full(
-            (len(plan.runs), self.schedule.generations, len(batch.columns)), np.nan, np.float32
-        )
+        self.history = np.full((len(plan.runs), self.schedule.generations, len(batch.columns)), np.nan, np.float32)
         self._worker = ThreadPoolExecutor(1)
 
     def run(self, inherited: PyTree | None, pace: Pace, report: Callable[[int], None]) -> None:
@@ -180,10 +176,7 @@ def _judged(champions: dict[str, Any], states: Any) -> tuple[list[str], Arrays]:
     scores = {
         column(role, name): values
         for role in roles
-        for name, values in {
-            "fitness": champions[role].score.fitness,
-            **champions[role].score.measures,
-        }.items()
+        for name, values in {"fitness": champions[role].score.fitness, **champions[role].score.measures}.items()
     }
     return list(scores), {
         "judged": ~states.failed,

@@ -41,9 +41,7 @@ def read_arrays(path: Path, skipping: tuple[str, ...] = ()) -> Arrays:
 
 def by_path(tree: PyTree, prefix: str) -> Arrays:
     paths = jax.tree.leaves_with_path(tree)
-    return {
-        f"{prefix}.{jax.tree_util.keystr(path, simple=True, separator='.')}": leaf for path, leaf in paths
-    }
+    return {f"{prefix}.{jax.tree_util.keystr(path, simple=True, separator='.')}": leaf for path, leaf in paths}
 
 
 def from_paths(arrays: Arrays, like: PyTree, prefix: str) -> PyTree:
@@ -96,11 +94,7 @@ class Shard:
 
     def fixed(self, row: int, role: str) -> Arrays:
         prefix = f"state.populations.{role}.fixed."
-        return {
-            name.removeprefix(prefix): array[row]
-            for name, array in self.arrays.items()
-            if name.startswith(prefix)
-        }
+        return {name.removeprefix(prefix): array[row] for name, array in self.arrays.items() if name.startswith(prefix)}
 
 
 def packed_genes(arrays: Arrays, prefix: str) -> Genes:

@@ -20,9 +20,7 @@ def expand(sweep: Mapping[str, Any], cells: Sequence[Mapping[str, Any]]) -> list
     for name in {name for cell in cells for name in cell} & set(axes):
         raise InputError(f"{name} is both swept and given in the listed cells. Keep one of the two.")
     if (count := max(1, len(cells)) * math.prod(map(len, axes.values()))) > MOST_CELLS:
-        raise InputError(
-            f"The sweep has {count:,} cells, and the limit is {MOST_CELLS:,}. Sweep fewer values."
-        )
+        raise InputError(f"The sweep has {count:,} cells, and the limit is {MOST_CELLS:,}. Sweep fewer values.")
     grid = [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
     return [_by_dotted_name({**cell, **point}) for cell in cells or [{}] for point in grid]
 

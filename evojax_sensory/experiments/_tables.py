@@ -27,10 +27,8 @@ def as_csv(table: pd.DataFrame) -> str:
     def as_text(value: Any) -> Any:
         return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
 
-    texts = {
-        name: table[name].map(as_text) for name in table if not pd.api.types.is_numeric_dtype(table[name])
-    }
-    return table.assign(**texts).rename(columns=as_text).to_csv(index=False, lineterminator="\n")  # type: ignore[misc]
+    texts = {str(name): table[name].map(as_text) for name in table if not pd.api.types.is_numeric_dtype(table[name])}
+    return table.assign(**texts).rename(columns=as_text).to_csv(index=False, lineterminator="\n")
 
 
 def describe_runs(manifest: Manifest) -> pd.DataFrame:
@@ -38,8 +36,7 @@ def describe_runs(manifest: Manifest) -> pd.DataFrame:
     runs = np.arange(manifest.run_count)
     replicates, cells = np.divmod(runs, len(manifest.cells))
     written = [
-        {key: " ".join(map(str, x)) if isinstance(x, list) else x for key, x in cell.items()}
-        for cell in manifest.cells
+        {key: " ".join(map(str, x)) if isinstance(x, list) else x for key, x in cell.items()} for cell in manifest.cells
     ]
     swept = pd.DataFrame(written, index=range(len(written))).iloc[cells].reset_index(drop=True)
     return pd.concat([pd.DataFrame({"run": runs, "replicate": replicates}), swept], axis=1)
@@ -81,7 +78,7 @@ def write_tables(folder: Folder, destination: Path) -> None:
                     outcome[shard.runs[finished]] = values[finished]
         history.describe(table, counts)
     measures = {f"measured_{name}" if name in table else name: values for name, values in outcomes.items()}
-    table = table.assign(generations=counts["generations"], **(measures or {"fitness": np.nan}))
+    table = table.assign(generations=counts["generations"], **(measures or {"fitness": np.full(len(table), np.nan)}))
     with write_atomically(destination / RUNS) as path:
         path.write_text(as_csv(table), encoding="utf-8")
 
@@ -130,9 +127,7 @@ class _History:
             map(_variable, shard.columns), np.moveaxis(shard.arrays["history"], -1, 0), strict=True
         ):
             if name not in self.file.variables:
-                self.file.create_variable(
-                    name, ("run", "generation"), np.float32, fillvalue=np.float32("nan")
-                )
+                self.file.create_variable(name, ("run", "generation"), np.float32, fillvalue=np.float32("nan"))
             self._put(name, shard.runs, values)
         for index in np.unique(shard.arrays["genome"][finished]):
             rows = np.flatnonzero(finished & (shard.arrays["genome"] == index))
@@ -150,9 +145,7 @@ class _History:
         coordinates = []
         for name in table.columns[1:]:
             numeric = table[name].dtype.kind in "if"
-            values = (
-                table[name].to_numpy() if numeric else table[name].fillna("").astype(str).to_numpy(object)
-            )
+            values = table[name].to_numpy() if numeric else table[name].fillna("").astype(str).to_numpy(object)
             taken = name in self.file.variables or name in self.file.dimensions or name in counts
             coordinates.append(f"swept_{name}" if taken else name)
             self.file.create_variable(
@@ -160,11 +153,7 @@ class _History:
             )
         for name, numbers in counts.items():
             self.file.create_variable(name, ("run",), data=numbers)
-        self.file["state"].attrs.update(
-            flag_values=np.arange(4, dtype=np.int32), flag_meanings=" ".join(STATES)
-        )
+        self.file["state"].attrs.update(flag_values=np.arange(4, dtype=np.int32), flag_meanings=" ".join(STATES))
         self.file.attrs.update(
-            coordinates=" ".join(coordinates),
-            seconds=self.seconds,
-            devices=", ".join(sorted(self.devices)) or "none",
+            coordinates=" ".join(coordinates), seconds=self.seconds, devices=", ".join(sorted(self.devices)) or "none"
         )

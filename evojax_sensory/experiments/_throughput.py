@@ -55,6 +55,4 @@ def measure_throughput(experiment: Experiment, seconds: float = 2.0) -> Throughp
         stride = int(np.clip(seconds / 8 / timings[-1], 1, LONGEST_STRIDE))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     devices = f"{batch.mesh.size} × {batch.mesh.devices.flat[0].device_kind}"
-    return Throughput(
-        devices, runs, batch.group.first.population, compile_seconds, float(np.median(timings[1:])), peak
-    )
+    return Throughput(devices, runs, batch.group.first.population, compile_seconds, float(np.median(timings[1:])), peak)

@@ -41,9 +41,7 @@ class AbstractNetwork(eqx.Module):
     """A network that can be called on a stimulus, and charged for what it uses."""
 
     @abc.abstractmethod
-    def respond(
-        self, stimulus: Float[Array, "..."], signalling_cost: SignallingCost = accelerating
-    ) -> Response:
+    def respond(self, stimulus: Float[Array, "..."], signalling_cost: SignallingCost = accelerating) -> Response:
         """The output, and what signalling cost on the way."""
 
     @abc.abstractmethod

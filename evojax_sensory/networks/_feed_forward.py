@@ -29,24 +29,15 @@ class FeedForward(AbstractNetwork):
     activation: Activation = eqx.field(static=True)
 
     def __init__(
-        self,
-        sizes: Sequence[int],
-        *,
-        key: PRNGKeyArray,
-        activation: Activation = jax.nn.sigmoid,
-        spread: float = 1.0,
+        self, sizes: Sequence[int], *, key: PRNGKeyArray, activation: Activation = jax.nn.sigmoid, spread: float = 1.0
     ) -> None:
         if len(sizes) < 2 or min(sizes) < 1:
-            raise ValueError(
-                f"FeedForward needs two or more positive sizes, such as (36, 10, 1), got {sizes}."
-            )
+            raise ValueError(f"FeedForward needs two or more positive sizes, such as (36, 10, 1), got {sizes}.")
         pairs = zip(itertools.pairwise(sizes), jr.split(key, len(sizes) - 1), strict=True)
         self.layers = tuple(Layer(*shape, spread=spread, key=layer_key) for shape, layer_key in pairs)
         self.activation = activation
 
-    def respond(
-        self, stimulus: Float[Array, " inputs"], signalling_cost: SignallingCost = accelerating
-    ) -> Response:
+    def respond(self, stimulus: Float[Array, " inputs"], signalling_cost: SignallingCost = accelerating) -> Response:
         chex.assert_shape(stimulus, self.layers[0].weight.shape[1:])
         activity, signalling = stimulus, jnp.zeros(())
         for layer in self.layers:

@@ -32,12 +32,8 @@ def learning_curves(results: Results) -> list[Illustration]:
     lines, legend, grouping = _lines(results)
 
     def recorded(name: str) -> Float[np.ndarray, "runs generations"]:
-        values = pd.DataFrame(history[name][:, shown].to_numpy(), dtype=float).replace(
-            [np.inf, -np.inf], np.nan
-        )
-        stopped = (results.states == "finished")[
-            :, None
-        ]  # leaving them out would bias the curve toward slow runs
+        values = pd.DataFrame(history[name][:, shown].to_numpy(), dtype=float).replace([np.inf, -np.inf], np.nan)
+        stopped = (results.states == "finished")[:, None]  # leaving them out would bias the curve toward slow runs
         return np.where(stopped, values.ffill(axis=1), values)
 
     def draw(curves: dict[str, Float[np.ndarray, "runs generations"]], same_scale: bool) -> Any:
@@ -51,25 +47,18 @@ def learning_curves(results: Results) -> list[Illustration]:
                 panel.sharey(panels[0])
                 panel.autoscale()
         if len(lines) > 1:
-            figure.legend(
-                *panels[0].get_legend_handles_labels(), title=legend, loc="outside upper center", ncols=4
-            )
+            figure.legend(*panels[0].get_legend_handles_labels(), title=legend, loc="outside upper center", ncols=4)
         return figure
 
     spread = "The line is the median over runs and the band holds the middle half of them"
     spread += "; the pale band holds them all." if len(lines) == 1 else f". {grouping}"
     if results.manifest.schedule["stop_at_criterion"]:
         spread += " A run that has stopped keeps its last value."
-    fitness = {
-        "Fitness of the best individual": recorded("best_fitness"),
-        "Mean fitness": recorded("mean_fitness"),
-    }
+    fitness = {"Fitness of the best individual": recorded("best_fitness"), "Mean fitness": recorded("mean_fitness")}
     noisy = "Fitness on each generation's own trials, on which the best individual is partly the luckiest."
     names = [str(name) for name in history if str(name).rpartition(".")[2].startswith(("mean_", "diversity"))]
     others = {name.replace("mean_", "", 1): recorded(name) for name in names if name != "mean_fitness"}
-    others = {
-        name: values for name, values in others.items() if pd.unique(values[np.isfinite(values)]).size > 1
-    }
+    others = {name: values for name, values in others.items() if pd.unique(values[np.isfinite(values)]).size > 1}
     figures = [Illustration("Fitness over generations", f"{noisy} {spread}", draw(fitness, same_scale=True))]
     if others:
         caption = (
@@ -91,13 +80,10 @@ def _lines(results: Results) -> tuple[list[_Line], str, str]:
     level = runs.groupby(by, sort=is_ordered, dropna=False).ngroup().to_numpy()
     levels, firsts = np.unique(level, return_index=True)
     kept = np.unique(np.linspace(0, len(levels) - 1, _MOST_LINES).round().astype(int))
-    labels = map(
-        ", ".join, zip(*(value_labels(runs[name].iloc[firsts[kept]].tolist()) for name in by), strict=True)
-    )
+    labels = map(", ".join, zip(*(value_labels(runs[name].iloc[firsts[kept]].tolist()) for name in by), strict=True))
     colours = ordered_colours(len(kept)) if is_ordered else COLOURS
     lines = [
-        _Line(literal(label), colour, level == one)
-        for label, colour, one in zip(labels, colours, kept, strict=False)
+        _Line(literal(label), colour, level == one) for label, colour, one in zip(labels, colours, kept, strict=False)
     ]
     notes = [f"Runs are pooled over {', '.join(swept[1:])}."] * (by != swept)
     notes += [f"{len(kept)} of the {len(levels)} values are shown."] * (len(kept) < len(levels))
@@ -105,11 +91,7 @@ def _lines(results: Results) -> tuple[list[_Line], str, str]:
 
 
 def _draw_spread(
-    panel: Axes,
-    generations: NDArray[Any],
-    values: Float[np.ndarray, "runs generations"],
-    line: _Line,
-    with_range: bool,
+    panel: Axes, generations: NDArray[Any], values: Float[np.ndarray, "runs generations"], line: _Line, with_range: bool
 ) -> None:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "All-NaN slice")  # generations that no run has reached
@@ -117,14 +99,5 @@ def _draw_spread(
         lowest, lower, median, upper, highest = quantile(values, [0, 0.25, 0.5, 0.75, 1], axis=0)
     if with_range:
         panel.fill_between(generations, lowest, highest, color=line.colour, alpha=0.12, linewidth=0)
-    panel.fill_between(
-        generations, lower, upper, color=line.colour, alpha=0.3 if with_range else 0.18, linewidth=0
-    )
-    panel.plot(
-        generations,
-        median,
-        color=line.colour,
-        label=line.label,
-        linewidth=1.2,
-        marker="o" * (len(median) == 1),
-    )
+    panel.fill_between(generations, lower, upper, color=line.colour, alpha=0.3 if with_range else 0.18, linewidth=0)
+    panel.plot(generations, median, color=line.colour, label=line.label, linewidth=1.2, marker="o" * (len(median) == 1))

@@ -19,10 +19,6 @@ def value_labels(values: Sequence[Any]) -> list[str]:
     paths = [value for value in values if isinstance(value, str) and Path(value).is_absolute()]
     shared = os.path.commonpath([Path(path).parent for path in paths]) if paths else ""
     return [
-        os.path.relpath(value, shared)
-        if value in paths
-        else f"{value:.4g}"
-        if isinstance(value, float)
-        else str(value)
+        os.path.relpath(value, shared) if value in paths else f"{value:.4g}" if isinstance(value, float) else str(value)
         for value in values
     ]

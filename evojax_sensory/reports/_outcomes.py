@@ -18,9 +18,7 @@ _MOST_PANELS, _MOST_DOTS, _MOST_TICKS, _MOST_MAPS = 9, 600, 8, 6
 
 def outcome_names(results: Results) -> list[str]:
     columns = list(results.runs.columns)
-    return columns[
-        2 + len(results.manifest.swept) + 1 :
-    ]  # after run, replicate, the settings and generations
+    return columns[2 + len(results.manifest.swept) + 1 :]  # after run, replicate, the settings and generations
 
 
 def sweep_figures(results: Results) -> list[Illustration]:
@@ -33,9 +31,7 @@ def sweep_figures(results: Results) -> list[Illustration]:
     return figures + [_heat_map(results, runs, pair, varying[:4], swept) for pair in pairs]
 
 
-def _against(
-    results: Results, runs: pd.DataFrame, setting: str, outcomes: list[str], swept: list[str]
-) -> Illustration:
+def _against(results: Results, runs: pd.DataFrame, setting: str, outcomes: list[str], swept: list[str]) -> Illustration:
     # Cells share their replicates' random numbers, so a replicate, not a run, is the independent unit.
     units = runs.groupby([setting, "replicate"], sort=False)[outcomes].mean().reset_index()
     levels = _levels(units[setting])
@@ -50,13 +46,7 @@ def _against(
             panel.scatter(dots, units[outcome], s=8, color="0.7", linewidth=0)
         style = "o-" if is_numeric else "o"
         panel.errorbar(
-            places,
-            mean,
-            [mean - low, high - mean],
-            fmt=style,
-            color=COLOURS[0],
-            markersize=3.5,
-            linewidth=1.2,
+            places, mean, [mean - low, high - mean], fmt=style, color=COLOURS[0], markersize=3.5, linewidth=1.2
         )
         panel.set(xlabel=setting_label(results, setting), ylabel=literal(outcome))
         _scale(panel, places) if is_numeric else _name_ticks(panel.xaxis, levels, slanted=True)
@@ -83,9 +73,7 @@ def _heat_map(
         _name_ticks(panel.xaxis, columns, slanted=True)
         _name_ticks(panel.yaxis, rows, slanted=False)
     pooled = ", ".join(["replicates", *(name for name in swept if name not in pair)])
-    caption = (
-        f"The champions' scores on fresh trials, averaged over {pooled}. White cells have no finished run."
-    )
+    caption = f"The champions' scores on fresh trials, averaged over {pooled}. White cells have no finished run."
     return Illustration(f"Outcome against {across} and {up}", caption, figure)
 
 
@@ -97,12 +85,7 @@ def _levels(values: "pd.Series[Any]") -> list[Any]:
 def _scale(panel: Axes, places: Any) -> None:
     """Values that spread over decades get a log axis, with room for a control at zero."""
     positive = places[places > 0]
-    if (
-        places.min() < 0
-        or len(positive) < 2
-        or np.median(positive) > 0.2 * positive[-1]
-        and len(positive) > 2
-    ):
+    if places.min() < 0 or len(positive) < 2 or (np.median(positive) > 0.2 * positive[-1] and len(positive) > 2):
         return
     if positive[-1] >= 10 * positive[0]:
         panel.set_xscale("log") if places.min() > 0 else panel.set_xscale("symlog", linthresh=positive[0])

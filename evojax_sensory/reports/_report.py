@@ -5,7 +5,6 @@ import os
 from pathlib import Path
 from typing import Any
 
-import matplotlib
 import numpy as np
 
 from ..engine import FRESH_ROUNDS
@@ -17,7 +16,7 @@ from ._labels import value_labels
 from ._outcomes import outcome_names, sweep_figures
 from ._page import FigureFormat, Page, Table, write_page
 from ._statistics import Estimate, mean_estimate
-from ._style import STYLE
+from ._style import house_style
 
 _MOST_CELLS_LISTED, _MOST_CELLS_DRAWN = 100, 4
 
@@ -27,7 +26,7 @@ def report(results: Results | str | os.PathLike[str], *, figure_format: FigureFo
     results = results if isinstance(results, Results) else load(results)
     refresh_tables(Folder(results.folder))
     manifest, warnings = results.manifest, _warnings(results)
-    with matplotlib.rc_context(STYLE):
+    with house_style():
         try:
             own_figures, facts = _from_task(results)
         except Exception as error:  # the results themselves are sound, and deserve their report
@@ -65,13 +64,9 @@ def _warnings(results: Results) -> list[str]:
             f"and are left out of the outcomes: {', '.join(map(str, results.failed[:20]))}."
         )
     counted = [name for name in history if str(name).endswith("nonfinite")]
-    blocks = (
-        history[name][start : start + 1024] for name in counted for start in range(0, states.total(), 1024)
-    )
+    blocks = (history[name][start : start + 1024] for name in counted for start in range(0, states.total(), 1024))
     if lives := int(sum(np.nansum(block.to_numpy(), dtype=float) for block in blocks)):
-        found.append(
-            f"{lives:,} lifetimes had a NaN or infinite fitness. They won no contest and are in no mean."
-        )
+        found.append(f"{lives:,} lifetimes had a NaN or infinite fitness. They won no contest and are in no mean.")
     return found
 
 
@@ -88,14 +83,10 @@ def _outcomes(results: Results) -> Table:
     )
     if not swept:
         rows = [
-            [
-                name,
-                format_estimate(mean_estimate(runs[name])),
-                *(f"{x:.3g}" for x in runs[name].quantile([0, 0.5, 1])),
-            ]
+            [name, format_estimate(mean_estimate(runs[name])), *(f"{x:.3g}" for x in runs[name].quantile([0, 0.5, 1]))]
             for name in names
         ]
-        reached = results.generations_to_criterion().dropna() if results.manifest.generations else []
+        reached = results.generations_to_criterion().dropna()
         if len(reached):
             note += f" {len(reached)} runs met the task's criterion, after a median of {np.median(reached):.0f} generations."
         return Table("Outcome", note, ["", "mean", "lowest run", "median", "highest run"], rows)
@@ -121,9 +112,7 @@ def _from_task(results: Results) -> tuple[list[Illustration], list[Table]]:
         task, values = results.task(by_cell[cell][0]), results.manifest.cells[cell]
         where = ", ".join(f"{name} = {value_labels([value])[0]}" for name, value in values.items())
         where = f" ({where})" if where else ""
-        figures += [
-            each._replace(title=each.title + where) for each in task.report_figures(results, by_cell[cell])
-        ]
+        figures += [each._replace(title=each.title + where) for each in task.report_figures(results, by_cell[cell])]
         facts = list(task.report_facts().items())
         if facts and not any(table.rows == facts for table in tables):
             tables.append(Table(f"Inputs{where}", "", [], facts))
@@ -136,15 +125,11 @@ def _details(results: Results) -> list[Table]:
     def row(name: str, value: Any) -> list[str]:
         return [
             name,
-            "swept"
-            if name in manifest.swept
-            else f"{value} {record['units'].get(name, '') * (value != 'none')}",
+            "swept" if name in manifest.swept else f"{value} {record['units'].get(name, '') * (value != 'none')}",
         ]
 
     settings = [
-        row(*item)
-        for table in (manifest.schedule, manifest.settings, manifest.algorithm)
-        for item in table.items()
+        row(*item) for table in (manifest.schedule, manifest.settings, manifest.algorithm) for item in table.items()
     ]
     provenance = [
         ["Started", record["started"]],

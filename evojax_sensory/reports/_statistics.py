@@ -1,9 +1,11 @@
 """Estimates over independent runs, with 95 % intervals."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
 CONFIDENCE = 0.95
@@ -19,9 +21,48 @@ class Estimate(NamedTuple):
 
 def mean_estimate(values: ArrayLike) -> Estimate:
     """The mean, with Student's interval. Runs without a finite value are left out."""
-    sample = np.asarray(values, float)
-    sample = sample[np.isfinite(sample)]
+    (sample,) = _complete(values)
     if len(sample) < 2:
         return Estimate(float(sample[0]) if len(sample) else np.nan, np.nan, np.nan)
     reach = special.stdtrit(len(sample) - 1, (1 + CONFIDENCE) / 2) * sample.std(ddof=1) / np.sqrt(len(sample))
     return Estimate(float(sample.mean()), float(sample.mean() - reach), float(sample.mean() + reach))
+
+
+def paired_difference(runs: pd.DataFrame, other_runs: pd.DataFrame, column: str) -> Estimate:
+    """The mean of `column` in one set of runs less that in another, replicate by replicate.
+
+    Where a set holds several cells, each replicate is first averaged over them.
+    """
+    one, other = (each.groupby("replicate")[column].mean() for each in (runs, other_runs))
+    return mean_estimate(one - other)
+
+
+def proportion(successes: ArrayLike) -> Estimate:
+    """The share of runs that succeeded, with Wilson's interval."""
+    from scipy import stats  # slow to import, and an ordinary report does without it
+
+    (sample,) = _complete(successes)
+    if not len(sample):
+        return Estimate(np.nan, np.nan, np.nan)
+    test = stats.binomtest(int(np.count_nonzero(sample)), len(sample))
+    low, high = test.proportion_ci(CONFIDENCE, method="wilson")
+    return Estimate(float(test.statistic), float(low), float(high))
+
+
+def bootstrap_estimate(statistic: Callable[..., Any], *samples: ArrayLike) -> Estimate:
+    """Any statistic of samples that have a value for each replicate, with a percentile bootstrap's interval."""
+    from scipy import stats
+
+    complete = _complete(*samples)
+    if len(complete[0]) < 2:
+        return Estimate(np.nan, np.nan, np.nan)
+    low, high = stats.bootstrap(
+        complete, statistic, paired=True, vectorized=False, confidence_level=CONFIDENCE, method="percentile", rng=0
+    ).confidence_interval
+    return Estimate(float(statistic(*complete)), float(low), float(high))
+
+
+def _complete(*samples: ArrayLike) -> tuple[NDArray[np.float64], ...]:
+    """The replicates that have a finite value in every sample."""
+    table = np.array(samples, float)
+    return tuple(table[:, np.isfinite(table).all(0)])

@@ -1,6 +1,7 @@
 """How figures look."""
 
 import math
+from contextlib import AbstractContextManager
 from typing import Any
 
 import matplotlib
@@ -11,7 +12,7 @@ from matplotlib.figure import Figure
 COLOURS = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"
 """Okabe and Ito's colours, which readers with any common colour blindness can tell apart."""
 
-STYLE: dict[Any, Any] = {
+_STYLE: dict[Any, Any] = {
     "axes.prop_cycle": matplotlib.cycler(color=COLOURS),  # type: ignore[attr-defined]
     "axes.spines.right": False,
     "axes.spines.top": False,
@@ -21,6 +22,10 @@ STYLE: dict[Any, Any] = {
     "pdf.fonttype": 42,  # journals ask for text that stays text
     "svg.hashsalt": "evojax-sensory",
 }
+
+
+def house_style() -> AbstractContextManager[None]:
+    return matplotlib.rc_context(_STYLE)
 
 
 def new_figure(height: float = 3.0) -> Figure:

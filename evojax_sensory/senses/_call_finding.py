@@ -90,9 +90,7 @@ def find_calls(sound: Sound, low_hz: float | None = None, high_hz: float | None 
     stray = 0.1 * background[own].sum()  # the background's own chance peaks
     stretches = list(_calls(levels, chorus=max(stray, 10 * np.quantile(levels, _QUIET_SHARE))))
     if sound.duration <= _LONGEST_CLIP and len(stretches) == 1 and np.ptp(stretches[0]) > 0.4 * len(times):
-        stretches = list(
-            _calls(levels, chorus=stray)
-        )  # a trimmed clip, whose quietest part is still the call
+        stretches = list(_calls(levels, chorus=stray))  # a trimmed clip, whose quietest part is still the call
     spans = [(first * _HOP, min(end * _HOP, sound.duration)) for first, end in stretches]
     return [Call(*span, hertz, _mean(sounding(_frame_times(*span), own)), background) for span in spans]
 

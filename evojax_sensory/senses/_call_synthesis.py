@@ -38,15 +38,9 @@ class FrogCall(Configurable):
                 f"or for its rise_s ({self.rise_s:g}) and fall_s ({fall:g}) together. Shorten them."
             )
         time = np.arange(round(self.duration_s * rate)) / rate
-        hertz = self.start_hz + (self.end_hz - self.start_hz) * _ramp(
-            time / self.duration_s, half / self.duration_s
-        )
+        hertz = self.start_hz + (self.end_hz - self.start_hz) * _ramp(time / self.duration_s, half / self.duration_s)
         fading = _ramp((time - self.duration_s + fall) / fall, self.fall_shape)
-        whine = (
-            _ramp(time / self.rise_s, self.rise_shape)
-            * (1 - fading)
-            * np.sin(2 * np.pi * np.cumsum(hertz) / rate)
-        )
+        whine = _ramp(time / self.rise_s, self.rise_shape) * (1 - fading) * np.sin(2 * np.pi * np.cumsum(hertz) / rate)
         return Sound(np.concatenate([whine, *[_chuck(rate)] * self.chucks]).astype(np.float32), rate)
 
 

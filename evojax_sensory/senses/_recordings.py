@@ -38,9 +38,7 @@ def read_sound(path: str | os.PathLike[str]) -> Sound:
         with path.open("rb") as stream, soundfile.SoundFile(stream.fileno(), closefd=False) as file:
             if file.frames * file.channels > MOST_SAMPLES:
                 minutes = MOST_SAMPLES / file.channels / file.samplerate / 60
-                raise InputError(
-                    f"{path} is too long. At its rate the limit is {minutes:.0f} minutes: split it."
-                )
+                raise InputError(f"{path} is too long. At its rate the limit is {minutes:.0f} minutes: split it.")
             channels, rate = file.read(dtype="float32", always_2d=True).T, file.samplerate
     except OSError as error:
         raise InputError(f"{path} cannot be opened: {error.strerror}. Check the path.") from None
@@ -58,9 +56,7 @@ def sound_files(path: Path) -> list[Path]:
     """The file itself, or the recordings in a folder and its subfolders, without hidden ones."""
     if not path.is_dir():
         return [path]
-    visible = (
-        each for each in path.rglob("*") if not any(part[0] == "." for part in each.relative_to(path).parts)
-    )
+    visible = (each for each in path.rglob("*") if not any(part[0] == "." for part in each.relative_to(path).parts))
     files = sorted(each for each in visible if each.suffix.lower() in _SUFFIXES and each.is_file())
     if not files:
         raise InputError(f"The folder {path} holds no recordings. Put WAV, FLAC or MP3 files in it.")

@@ -26,9 +26,7 @@ def power_spectra(
     Frames that would reach past an end are moved inside, since an edge would sound like a click.
     """
     size = frame_size(sound, frame)
-    samples = (
-        sound.samples if len(sound.samples) >= size else np.pad(sound.samples, (0, size - len(sound.samples)))
-    )
+    samples = sound.samples if len(sound.samples) >= size else np.pad(sound.samples, (0, size - len(sound.samples)))
     frames = np.lib.stride_tricks.sliding_window_view(samples, size)
     starts = np.clip(np.round(times * sound.rate - size / 2).astype(int), 0, len(frames) - 1)
     window = np.hanning(size + 1)[:-1]

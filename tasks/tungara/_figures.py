@@ -23,9 +23,7 @@ def sonograms(task: "Tungara") -> Illustration:
     extent = 0, task.steps * task.seconds_per_step, task.edges_hz[0], task.edges_hz[-1]
     for name, row, row_panels in zip(("Call", "Matched noise"), sounds, panels, strict=True):
         for sound, panel in zip(row, row_panels, strict=True):
-            image = panel.imshow(
-                sound.T, cmap="magma_r", vmin=0, vmax=1, origin="lower", aspect="auto", extent=extent
-            )
+            image = panel.imshow(sound.T, cmap="magma_r", vmin=0, vmax=1, origin="lower", aspect="auto", extent=extent)
             image.set_interpolation("nearest")
             panel.set(title=name, xlabel="Time (s)", ylabel="Frequency (Hz)")
             panel.label_outer()

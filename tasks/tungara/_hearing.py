@@ -43,9 +43,7 @@ class Found(NamedTuple):
 
 def recorded_repertoire(path: Path, ear: Ear) -> dict[str, Any]:
     files = sound_files(path)
-    stamps = tuple(
-        (file.stat().st_mtime_ns, file.stat().st_size) if file.exists() else None for file in files
-    )
+    stamps = tuple((file.stat().st_mtime_ns, file.stat().st_size) if file.exists() else None for file in files)
     return _recorded_repertoire(path, tuple(files), stamps, ear)
 
 
@@ -53,9 +51,7 @@ def recorded_repertoire(path: Path, ear: Ear) -> dict[str, Any]:
 @functools.lru_cache(maxsize=32)
 def _recorded_repertoire(path: Path, files: tuple[Path, ...], stamps: object, ear: Ear) -> dict[str, Any]:
     found = [
-        each
-        for file in files
-        for each in _calls_in(file, file.name if file == path else file.relative_to(path), ear)
+        each for file in files for each in _calls_in(file, file.name if file == path else file.relative_to(path), ear)
     ]
     return _repertoire(found, ear, band_edges([each.call for each in found]))
 
@@ -64,12 +60,8 @@ def _recorded_repertoire(path: Path, files: tuple[Path, ...], stamps: object, ea
 def synthetic_repertoire(whine: FrogCall, ear: Ear) -> dict[str, Any]:
     sound = whine.sound()
     call = whole_call(sound)
-    is_plain = whine.chucks == 0 and all(
-        WHINE_BANDS[0] < hz < WHINE_BANDS[1] for hz in (whine.start_hz, whine.end_hz)
-    )
-    return _repertoire(
-        [Found("synthetic call", sound, call)], ear, WHINE_BANDS if is_plain else band_edges([call])
-    )
+    is_plain = whine.chucks == 0 and all(WHINE_BANDS[0] < hz < WHINE_BANDS[1] for hz in (whine.start_hz, whine.end_hz))
+    return _repertoire([Found("synthetic call", sound, call)], ear, WHINE_BANDS if is_plain else band_edges([call]))
 
 
 def _calls_in(file: Path, name: str | Path, ear: Ear) -> list[Found]:
@@ -88,9 +80,7 @@ def _calls_in(file: Path, name: str | Path, ear: Ear) -> list[Found]:
 
 
 def _repertoire(found: list[Found], ear: Ear, spanned: tuple[float, float]) -> dict[str, Any]:
-    low, high = (
-        own if given is None else given for given, own in zip((ear.low_hz, ear.high_hz), spanned, strict=True)
-    )
+    low, high = (own if given is None else given for given, own in zip((ear.low_hz, ear.high_hz), spanned, strict=True))
     if high - low < ear.bands:
         raise InputError(f"The bands would run from {low:g} to {high:g} Hz. Set high_hz well above low_hz.")
     edges = np.linspace(low, high, ear.bands + 1)
@@ -105,13 +95,9 @@ def _repertoire(found: list[Found], ear: Ear, spanned: tuple[float, float]) -> d
     fitting = [each for each in found if round(each.call.duration / step) <= ear.steps]
     window = f"the window of {ear.steps} steps of {step:g} s"
     if not fitting:
-        raise InputError(
-            f"The calls last about {typical:.2f} s, longer than {window}. Raise steps or step_s."
-        )
+        raise InputError(f"The calls last about {typical:.2f} s, longer than {window}. Raise steps or step_s.")
     if left_out := len(found) - len(fitting):
-        notify(
-            f"{left_out} of {len(found)} calls are longer than {window} and are left out. Raise step_s to use them."
-        )
+        notify(f"{left_out} of {len(found)} calls are longer than {window} and are left out. Raise step_s to use them.")
     sonograms = [sonogram(each.sound, each.call, edges, step) for each in fitting]
     return {
         "sonograms": np.stack([np.pad(each, ((0, ear.steps - len(each)), (0, 0))) for each in sonograms]),
@@ -131,9 +117,7 @@ def probes(
     calls = find_calls(sound, ear.low_hz, ear.high_hz)
     if not calls:
         window = ear.steps * step
-        notify(
-            f"No call was found in {path}, so it is played in windows of {window:.2f} s, one row for each."
-        )
+        notify(f"No call was found in {path}, so it is played in windows of {window:.2f} s, one row for each.")
         starts = np.arange(0, max(sound.duration - step, step / 2), window)
         calls = [whole_call(sound, start, min(start + window, sound.duration)) for start in starts]
     heard = [call.share_within(edges[0], edges[-1]) for call in calls if call.power.any()]
@@ -144,15 +128,11 @@ def probes(
         )
     sonograms = [sonogram(sound, call, edges, step) for call in calls]
     if too_long := sum(len(each) > ear.steps for each in sonograms):
-        notify(
-            f"In {path}, {too_long} of {len(calls)} calls outlast the run's window. They are played whole."
-        )
+        notify(f"In {path}, {too_long} of {len(calls)} calls outlast the run's window. They are played whole.")
     return [_at_every_place(each, ear.steps) for each in sonograms]
 
 
-def _at_every_place(
-    call: Float[np.ndarray, "length bands"], steps: int
-) -> Float[np.ndarray, "places window bands"]:
+def _at_every_place(call: Float[np.ndarray, "length bands"], steps: int) -> Float[np.ndarray, "places window bands"]:
     spare = -len(call) % steps
     delays = np.linspace(0, spare if len(call) <= steps else 0, _PLACES).round().astype(int)
     return np.stack([np.pad(call, ((spare - after, after), (0, 0))) for after in delays])

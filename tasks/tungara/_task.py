@@ -36,21 +36,14 @@ class Tungara(Task):
             "crossover.rate": 0.8,
             "mutation.bit_rate": 0.0005,
         },
-        "classic": {
-            "generations": 1000,
-            "population": 100,
-            "selection": "roulette",
-            "mutation.bit_rate": 0.001,
-        },
+        "classic": {"generations": 1000, "population": 100, "selection": "roulette", "mutation.bit_rate": 0.001},
     }
 
     call: Path | None = setting(None, "a recording, or a folder of them; none: the synthetic whine")
     whine: FrogCall = setting(FrogCall(), "the synthetic call")
     bands: int = setting(15, "frequency bands, one input each", ge=2, le=128)
     low_hz: float | None = setting(None, "lower edge of the bands; none: from the calls", unit="Hz", ge=0)
-    high_hz: float | None = setting(
-        None, "upper edge of the bands; none: from the calls", unit="Hz", gt=0, le=1e6
-    )
+    high_hz: float | None = setting(None, "upper edge of the bands; none: from the calls", unit="Hz", gt=0, le=1e6)
     steps: int = setting(70, "length of the listening window", unit="steps", ge=3, le=10_000)
     step_s: float | None = setting(None, "length of a step; none: from the calls", unit="s", ge=1e-5, le=10)
     pairs: int = setting(6, "calls, each with its matched noise, in a generation", ge=1, le=10_000)
@@ -59,13 +52,9 @@ class Tungara(Task):
     context: int = setting(12, "units in the context layer", ge=1, le=4096)
     bits: int = setting(5, "bits for each weight and bias", ge=1, le=20)
     weight_limit: float = setting(4.0, "weights and biases lie within ± this", gt=0)
-    formula: Literal["signed", "literal"] = setting(
-        "signed", "literal: as printed, which rewards either sign"
-    )
+    formula: Literal["signed", "literal"] = setting("signed", "literal: as printed, which rewards either sign")
     costs: Costs = setting(Costs(), "prices")
-    signalling_cost: Literal["accelerating", "linear"] = setting(
-        "accelerating", "how cost grows with activity"
-    )
+    signalling_cost: Literal["accelerating", "linear"] = setting("accelerating", "how cost grows with activity")
     criterion_best: float = setting(0.9, "the criterion: the best recognition must exceed this")
     criterion_mean: float = setting(0.75, "and the mean this")
 
@@ -84,9 +73,7 @@ class Tungara(Task):
         if self.call is None:
             return synthetic_repertoire(self.whine, self._ear)
         if self.whine != FrogCall():
-            raise InputError(
-                "The whine.* settings shape the synthetic call, which call replaces. Set only one."
-            )
+            raise InputError("The whine.* settings shape the synthetic call, which call replaces. Set only one.")
         return recorded_repertoire(self.call, self._ear)
 
     def individual(self, key: PRNGKeyArray) -> Elman:
@@ -102,9 +89,7 @@ class Tungara(Task):
         noises = matched_noise(calls.reshape(-1, self.bands), noise_key).reshape(calls.shape)
         return speckled(jnp.stack([calls, noises]), self.speckle, speckle_key)
 
-    def score(
-        self, individual: Elman, stimuli: Float[Array, "2 pairs steps bands"], key: PRNGKeyArray
-    ) -> Score:
+    def score(self, individual: Elman, stimuli: Float[Array, "2 pairs steps bands"], key: PRNGKeyArray) -> Score:
         signalling_cost = costs.accelerating if self.signalling_cost == "accelerating" else costs.linear
         sounds = stimuli.reshape(-1, *stimuli.shape[2:])
         responses = jax.vmap(lambda sound: individual.respond(sound, signalling_cost))(sounds)
@@ -131,9 +116,7 @@ class Tungara(Task):
     def report_facts(self) -> Mapping[str, str]:
         shown, more = self.call_names[:12], len(self.call_names) - 12
         calls = ", ".join(shown) + (f" and {more} more" if more > 0 else "")
-        left_out = (
-            f"; {self.calls_left_out} too long for the window were left out" if self.calls_left_out else ""
-        )
+        left_out = f"; {self.calls_left_out} too long for the window were left out" if self.calls_left_out else ""
         return {
             "Calls": calls + left_out,
             "Bands": f"{self.bands} of equal width, from {self.edges_hz[0]:.0f} to {self.edges_hz[-1]:.0f} Hz",

@@ -40,9 +40,7 @@ def test_importing_every_part_changes_no_setting_and_does_not_start_jax():
 def test_configuring_too_late_is_said_once():
     code = "import jax; jax.devices(); from evojax_sensory import configure; configure(3); configure(3)"
     environment = {"JAX_PLATFORMS": "cpu"}
-    done = subprocess.run(
-        [sys.executable, "-W", "always", "-c", code], capture_output=True, text=True, env=environment
-    )
+    done = subprocess.run([sys.executable, "-W", "always", "-c", code], capture_output=True, text=True, env=environment)
     assert done.stderr.count("JAX had already started") == 1
 
 
@@ -53,20 +51,11 @@ def test_tasks_lists_names_and_settings(command):
 
 
 def test_run_probe_and_run_again_from_the_stored_experiment(command, tmp_path):
-    soundfile.write(
-        tmp_path / "=frog.wav", np.tile(np.pad(FrogCall().sound(8000).samples, 2000), 2) / 2, 8000
-    )
-    done = command(
-        "run", "tungara", "--set", "call==frog.wav", "--generations", 3, "--replicates", 2, "--out", "out"
-    )
+    soundfile.write(tmp_path / "=frog.wav", np.tile(np.pad(FrogCall().sound(8000).samples, 2000), 2) / 2, 8000)
+    done = command("run", "tungara", "--set", "call==frog.wav", "--generations", 3, "--replicates", 2, "--out", "out")
     assert "left" in done.stderr
     page = (tmp_path / done.stdout.splitlines()[-1]).read_text()
-    for part in (
-        "What the networks heard",
-        "Fitness over generations",
-        "Responses to call and noise",
-        "=frog.wav#2",
-    ):
+    for part in ("What the networks heard", "Fitness over generations", "Responses to call and noise", "=frog.wav#2"):
         assert part in page
     table = pd.read_csv(io.StringIO(command("probe", "out", "=frog.wav").stdout))
     assert list(table) == ["stimulus", "run", "output", "response"]
@@ -87,9 +76,7 @@ def test_a_script_runs_as_a_task_without_its_own_call_to_evolve(command, tmp_pat
 def test_bench_gives_throughput_compile_time_and_memory(command):
     lines = command("bench", EXAMPLES / "tuning.py", "--replicates", 2).stdout.splitlines()
     assert "2 runs of 128" in lines[0]
-    generations, lifetimes = (
-        float(line.removeprefix("throughput").split()[0].replace(",", "")) for line in lines[2:4]
-    )
+    generations, lifetimes = (float(line.removeprefix("throughput").split()[0].replace(",", "")) for line in lines[2:4])
     assert lifetimes == pytest.approx(256 * generations, rel=0.01)
     assert [line.split()[-1] for line in (lines[1], lines[4])] == ["s", "MB"]
 

@@ -19,11 +19,7 @@ def test_a_closed_loop_with_evolving_wiring():
     class Thermostat(Task):
         def individual(self, key):
             sense_key, gain_key = jr.split(key)
-            return {
-                "sense": jr.randint(sense_key, (), 0, 4),
-                "gain": jr.normal(gain_key),
-                "on": jnp.array(False),
-            }
+            return {"sense": jr.randint(sense_key, (), 0, 4), "gain": jr.normal(gain_key), "on": jnp.array(False)}
 
         def gene_kinds(self):
             return {"sense": Choice(4), "gain": Real(-1, 1)}
@@ -66,9 +62,7 @@ def test_learning_within_a_lifetime_is_not_inherited():
     champion = results.champion(1)
     assert champion["rate"] == pytest.approx(0.5, abs=0.02)  # Newton's step
     np.testing.assert_array_equal(champion["start"], 0)
-    assert results.runs["efficiency"][1] == pytest.approx(
-        1 - (1 - 2 * float(champion["rate"])) ** 2, abs=1e-5
-    )
+    assert results.runs["efficiency"][1] == pytest.approx(1 - (1 - 2 * float(champion["rate"])) ** 2, abs=1e-5)
 
 
 class Stairs(Peak):
@@ -147,9 +141,7 @@ def test_an_algorithm_gets_the_objectives_and_keeps_its_memory():
             merit = evaluation.objectives[:, 1]
             new = {"highest": merit.max(), "genes": population.of(merit.argmax())}
             memory = jax.tree.map(lambda a, b: jnp.where(merit.max() > memory["highest"], a, b), new, memory)
-            return jax.tree.map(
-                lambda x: jnp.broadcast_to(x, (len(merit), *x.shape)), memory["genes"]
-            ), memory
+            return jax.tree.map(lambda x: jnp.broadcast_to(x, (len(merit), *x.shape)), memory["genes"]), memory
 
     results = evolve(Lucky(), algorithm=BestEver(), generations=3, replicates=1, snapshot_every=3)
     founders = results.population_genes(0, 0)["x"]
@@ -166,9 +158,7 @@ def test_a_float_that_an_individual_carries_is_no_gene_and_one_that_sets_a_shape
 
         def score(self, animal, stimuli, key):
             steps = jnp.ones(round(self.duration * 10))
-            return Score(
-                animal["squash"](animal["x"]) + animal["step"], step_used=animal["step"], steps=steps.sum()
-            )
+            return Score(animal["squash"](animal["x"]) + animal["step"], step_used=animal["step"], steps=steps.sum())
 
     results = evolve(Timed(), generations=5, replicates=1, sweep={"step": [0.1, 0.2], "duration": [1, 2]})
     np.testing.assert_allclose(results.runs["step_used"], [0.1, 0.1, 0.2, 0.2], rtol=1e-5)

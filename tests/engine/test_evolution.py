@@ -29,9 +29,7 @@ def test_records_are_those_of_the_population():
 
 
 def test_non_finite_scores_are_counted_and_huge_ones_stay_finite():
-    mixed = jax.jit(summarise)(
-        Score(jnp.array([0.2, -jnp.inf, 0.7, -jnp.inf]), tag=jnp.array([1, jnp.nan, 3, 4]))
-    )
+    mixed = jax.jit(summarise)(Score(jnp.array([0.2, -jnp.inf, 0.7, -jnp.inf]), tag=jnp.array([1, jnp.nan, 3, 4])))
     expected = {
         "best_fitness": 0.7,
         "mean_fitness": 0.45,
@@ -99,9 +97,7 @@ def test_draws_differ_everywhere_and_a_seed_repeats_them():
     history = results.history
     assert len(np.unique(history["mean_weather"])) == len(np.unique(history["mean_luck"])) == 12
     assert (history["mean_luck"] != history["best_luck"]).all()
-    np.testing.assert_allclose(
-        history["mean_weather"], history["best_weather"], rtol=1e-5
-    )  # stimuli are shared
+    np.testing.assert_allclose(history["mean_weather"], history["best_weather"], rtol=1e-5)  # stimuli are shared
     assert_identical(results, evolve(Peak(), generations=4, replicates=3, seed=1))
     assert not results.runs.equals(evolve(Peak(), generations=4, replicates=3, seed=2).runs)
 
@@ -121,9 +117,7 @@ def test_fitness_rises_under_each_selection_rule(selection, is_accuracy):
             error = jnp.mean((individual["x"] - 1) ** 2)
             return Score(jnp.exp(-error) if is_accuracy else -error, error=error)
 
-    error = evolve(Either(), generations=40, replicates=4, settings={"selection": selection}).history[
-        "mean_error"
-    ]
+    error = evolve(Either(), generations=40, replicates=4, settings={"selection": selection}).history["mean_error"]
     assert (error[:, -1] < error[:, 0] / 10).all()
 
 

@@ -48,12 +48,8 @@ OPERATIONS = {
     "stack": lambda a, b, n: jnp.stack([*a, *b], -1)[:, 1 : len(a) + 1] + jnp.split(a, len(a))[1],
     "pad": lambda a, b, n: lax.pad(a, b[0, 0], [(1, -1, 0), (0, 0, 0)]) + jnp.pad(b, 1)[2:, :-2],
     "cumulative": lambda a, b, n: jnp.cumsum(a, 1) / 3 + lax.cummax(b, 0, reverse=True),
-    "scan": lambda a, b, n: lax.scan(
-        lambda h, x: (jnp.tanh(b @ h + x), h), jnp.zeros(len(a)), a, reverse=True
-    )[1],
-    "late carry": lambda a, b, n: sum(
-        lax.scan(lambda s, _: ((s[1], a, s[2] + 1), None), (b, b, 0.0), length=3)[0]
-    ),
+    "scan": lambda a, b, n: lax.scan(lambda h, x: (jnp.tanh(b @ h + x), h), jnp.zeros(len(a)), a, reverse=True)[1],
+    "late carry": lambda a, b, n: sum(lax.scan(lambda s, _: ((s[1], a, s[2] + 1), None), (b, b, 0.0), length=3)[0]),
     "fori": lambda a, b, n: lax.fori_loop(0, len(a), lambda i, x: x.at[i].set(b[i] * 0.5 + x[i - 1] / 2), a),
     "while": lambda a, b, n: counted(a, b, n % 4),
     "cond": lambda a, b, n: lax.cond(n % 2 == 0, lambda: a + 1, lambda: b),
@@ -67,9 +63,7 @@ OPERATIONS = {
         a + (((n << 2) ^ 5) // 3 % 4) + jnp.argmax(jnp.arange(5) == n) + jnp.any(jnp.arange(3) > n)
     ),
     "integer product": lambda a, b, n: a + (jnp.full((2, 2), n % 3) @ jnp.full(2, n % 2))[0],
-    "gradient": lambda a, b, n: jax.grad(lambda w: jax.checkpoint(jnp.tanh)(doubled_gradient(w) @ b).sum())(
-        a
-    ),
+    "gradient": lambda a, b, n: jax.grad(lambda w: jax.checkpoint(jnp.tanh)(doubled_gradient(w) @ b).sum())(a),
     "solve": lambda a, b, n: jnp.linalg.solve(a @ a.T + 9 * jnp.eye(len(a)), b),
 }
 
@@ -100,9 +94,7 @@ def test_each_operation_with_any_operand_shared(name):
 
 @settings(max_examples=40)
 @given(
-    program=st.lists(
-        st.tuples(st.sampled_from(list(OPERATIONS)), *[st.integers(0, 20)] * 3), min_size=2, max_size=5
-    ),
+    program=st.lists(st.tuples(st.sampled_from(list(OPERATIONS)), *[st.integers(0, 20)] * 3), min_size=2, max_size=5),
     wrapper=st.sampled_from(["plain", "scan", "vmap", "cond"]),
     size=st.sampled_from([1, 2, 7, 33, 64, 131]),
     side=st.integers(2, 4),
@@ -115,9 +107,7 @@ def test_generated_programs_equal_vmap(program, wrapper, size, side, layout):
         def body(start):
             values = [own["a"], shared, own["b"], start]
             for name, i, j, k in program:
-                values.append(
-                    jnp.tanh(OPERATIONS[name](values[-1 - i % 2], values[j % len(values)], numbers[k % 2]))
-                )
+                values.append(jnp.tanh(OPERATIONS[name](values[-1 - i % 2], values[j % len(values)], numbers[k % 2])))
             return values[-1]
 
         if wrapper == "scan":
@@ -135,10 +125,7 @@ def test_keys_are_individuals_and_results_like_any_other():
         return lax.while_loop(lambda key: jr.uniform(key) < 0.5, lambda key: jr.fold_in(key, 1), last), draws
 
     keys = jr.split(jr.key(0), 70)
-    ours, theirs = (
-        population_map(function, layout="last")(keys, None),
-        jax.vmap(function, (0, None))(keys, None),
-    )
+    ours, theirs = (population_map(function, layout="last")(keys, None), jax.vmap(function, (0, None))(keys, None))
     np.testing.assert_array_equal(jr.key_data(ours[0]), jr.key_data(theirs[0]))
     np.testing.assert_array_equal(ours[1], theirs[1])
 
@@ -161,8 +148,7 @@ def test_derivatives_through_it_respect_custom_rules_and_closures():
 
     mappers = functools.partial(population_map, layout="last"), lambda f: jax.vmap(f, (0, None))
     ours, theirs = (
-        jax.jit(jax.grad(functools.partial(loss, each), (0, 1, 2)))(population, shared, 0.5)
-        for each in mappers
+        jax.jit(jax.grad(functools.partial(loss, each), (0, 1, 2)))(population, shared, 0.5) for each in mappers
     )
     assert eqx.tree_equal(ours, theirs, rtol=1e-3, atol=1e-3)
 

@@ -10,15 +10,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from evojax_sensory import Bits, Choice, InputError, Real, Score, Task
-from evojax_sensory.evolution import (
-    Anatomy,
-    Evaluation,
-    GeneticAlgorithm,
-    Genome,
-    Mutation,
-    OnePoint,
-    Uniform,
-)
+from evojax_sensory.evolution import Anatomy, Evaluation, GeneticAlgorithm, Genome, Mutation, OnePoint, Uniform
 
 
 class Mixed(Task):
@@ -44,9 +36,7 @@ LOCI, MANY = 3 + 40 + 2 + 2 + 33, 20_000
 
 def clones(count, a=0.0, b=0, c=0, d=0.0, e=False):
     values = {"a": a, "b": b, "c": c, "d": d, "e": e}
-    one = GENOME.pack(
-        {name: jnp.full_like(array, values[name]) for name, array in Mixed().individual(None).items()}
-    )
+    one = GENOME.pack({name: jnp.full_like(array, values[name]) for name, array in Mixed().individual(None).items()})
     return jax.tree.map(lambda array: jnp.tile(array, (count, 1)), one)
 
 
@@ -99,9 +89,7 @@ def test_each_locus_mutates_independently_at_its_rate(rate):
 def test_steps_are_gaussian_bounds_reflect_and_a_choice_becomes_another():
     arrays = GENOME.unpack(Mutation(1.0, 0.2, 0.0, 1.0)(clones(MANY), GENOME, jr.key(0)))
     assert stats.kstest(arrays["a"].ravel(), stats.norm(0, 0.2).cdf).pvalue > 1e-4
-    assert (
-        stats.kstest(arrays["d"].ravel(), stats.halfnorm(0, 0.1).cdf).pvalue > 1e-4
-    )  # a scale of half the range
+    assert stats.kstest(arrays["d"].ravel(), stats.halfnorm(0, 0.1).cdf).pvalue > 1e-4  # a scale of half the range
     counts = np.bincount(arrays["c"].ravel())
     assert (len(counts), counts[0]) == (4, 0)
     assert stats.chisquare(counts[1:]).pvalue > 1e-4
@@ -123,9 +111,7 @@ def test_any_size_is_kept_and_only_elites_pass_unchanged(size, elites):
     population = Mutation(1.0)(clones(size), GENOME, jr.key(0))
     fitness = jnp.arange(size, dtype=float)
     algorithm = GeneticAlgorithm(mutation=Mutation(1.0), elites=elites)
-    children, _ = algorithm.breed(
-        population, Evaluation(Score(fitness), fitness[:, None]), None, GENOME, jr.key(1)
-    )
+    children, _ = algorithm.breed(population, Evaluation(Score(fitness), fitness[:, None]), None, GENOME, jr.key(1))
     assert [len(array) for array in children] == [size] * 3
     survives = np.isin(population.reals[:, 0], children.reals[:, 0])
     np.testing.assert_array_equal(survives, fitness >= size - elites)

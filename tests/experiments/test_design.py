@@ -93,9 +93,7 @@ def test_bad_input_is_refused_by_name_and_nothing_is_written(tmp_path, options, 
         (lambda x: Score(x[x > 0].sum()), "size cannot depend"),
         (lambda x: x.__setitem__(0, 1), r"x.at\[i\].set"),
         (
-            lambda x: Score(
-                jnp.ones((10**6, 10**6)).dot(jnp.outer(x.repeat(10**6)[::3], x.repeat(10**6))).sum()
-            ),
+            lambda x: Score(jnp.ones((10**6, 10**6)).dot(jnp.outer(x.repeat(10**6)[::3], x.repeat(10**6))).sum()),
             "Scoring needs about",
         ),
     ],

@@ -12,24 +12,12 @@ from tests.toys import Peak, Template
 @pytest.fixture(scope="module")
 def swept(tmp_path_factory):
     options = {"generations": 10, "population": 6, "replicates": 3, "snapshot_every": 4}
-    return evolve(
-        Peak(), sweep={"size": [2, 4], "target": [0, 1]}, out=tmp_path_factory.mktemp("swept"), **options
-    )
+    return evolve(Peak(), sweep={"size": [2, 4], "target": [0, 1]}, out=tmp_path_factory.mktemp("swept"), **options)
 
 
 def test_the_table_has_its_documented_columns(swept):
     table = pd.read_csv(swept.folder / "runs.csv")
-    assert list(table) == [
-        "run",
-        "replicate",
-        "size",
-        "target",
-        "generations",
-        "fitness",
-        "error",
-        "luck",
-        "weather",
-    ]
+    assert list(table) == ["run", "replicate", "size", "target", "generations", "fitness", "error", "luck", "weather"]
     assert table["replicate"].tolist() == [0] * 4 + [1] * 4 + [2] * 4
     pd.testing.assert_frame_equal(table, swept.runs)
 
@@ -81,29 +69,21 @@ def test_tables_open_without_their_shards_and_a_newer_format_is_refused(swept, t
 def test_probing_champions_whole_populations_and_ancestors(tmp_path):
     (tmp_path / "wanted.txt").write_text("1 2")
     (tmp_path / "probes.txt").write_text("1 0\n0 10")
-    results = evolve(
-        Template(tmp_path / "wanted.txt"), generations=4, population=5, replicates=2, snapshot_every=2
-    )
+    results = evolve(Template(tmp_path / "wanted.txt"), generations=4, population=5, replicates=2, snapshot_every=2)
     champions = results.probe(tmp_path / "probes.txt")
     assert list(champions) == ["stimulus", "run", "output", "response"]
     expected = [results.champion(run)[place] * gain for place, gain in enumerate([1, 10]) for run in (0, 1)]
     np.testing.assert_allclose(champions["response"], expected, rtol=1e-6)
     for options, generation in ({"whole_population": True}, 4), ({"generation": 2}, 2):
-        everyone = results.probe(tmp_path / "probes.txt", runs=[1], **options).query(
-            "stimulus == 'probes.txt#1'"
-        )
-        np.testing.assert_array_equal(
-            everyone["response"], [each[0] for each in results.population(1, generation)]
-        )
+        everyone = results.probe(tmp_path / "probes.txt", runs=[1], **options).query("stimulus == 'probes.txt#1'")
+        np.testing.assert_array_equal(everyone["response"], [each[0] for each in results.population(1, generation)])
 
 
 def test_runs_can_be_founded_from_saved_populations(swept):
     options = {"generations": 1, "replicates": 2, "snapshot_every": 1, "founders": swept.folder}
     heirs = evolve(Peak(size=4), population=8, sweep={"target": [1, 0]}, **options)
     ancestors = swept.population_genes(7)["x"]  # replicate 1, size 4, target 1
-    np.testing.assert_array_equal(
-        heirs.population_genes(2, generation=0)["x"], ancestors[[0, 1, 2, 3, 4, 5, 0, 1]]
-    )
+    np.testing.assert_array_equal(heirs.population_genes(2, generation=0)["x"], ancestors[[0, 1, 2, 3, 4, 5, 0, 1]])
     with pytest.raises(InputError, match="no runs with"):
         evolve(Peak(size=3), **options)
     with pytest.raises(InputError, match="only 3 replicates"):

@@ -45,9 +45,7 @@ def test_feed_forward_agrees_with_numpy():
 
 def test_costs_by_hand_and_inhibition_earns_nothing():
     net = jax.tree.map(lambda array: jnp.full_like(array, -0.5), Elman(3, 2, 4, 1, key=jr.key(0)))
-    total, measures = Costs(neurons=0.1, synapses=0.01, signalling=0.001).charge(
-        net.usage(jnp.array([10.0, 30.0]))
-    )
+    total, measures = Costs(neurons=0.1, synapses=0.01, signalling=0.001).charge(net.usage(jnp.array([10.0, 30.0])))
     links = 3 * 2 + 4 * 2 + 2 * 4 + 2 * 1
     expected = {"neurons": 7, "synaptic_weight": links / 2, "signalling": 20}
     expected |= {"neuron_cost": 0.7, "synapse_cost": 0.12, "signalling_cost": 0.02}

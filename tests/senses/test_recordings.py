@@ -7,20 +7,11 @@ from evojax_sensory import InputError
 from evojax_sensory.senses import read_sound, sound_files
 
 TONE = 0.5 * np.sin(2 * np.pi * 1000 * np.arange(22_050) / 44_100)
-FORMS = [
-    ("wav", "PCM_16"),
-    ("wav", "PCM_24"),
-    ("WAV", "FLOAT"),
-    ("wav", "PCM_U8"),
-    ("flac", None),
-    ("mp3", None),
-]
+FORMS = [("wav", "PCM_16"), ("wav", "PCM_24"), ("WAV", "FLOAT"), ("wav", "PCM_U8"), ("flac", None), ("mp3", None)]
 
 
 @pytest.mark.parametrize(("suffix", "subtype"), FORMS)
-@pytest.mark.parametrize(
-    "gains", [[1], [1, 1], [0, 1], [1, -1]], ids=["mono", "stereo", "one dead", "opposed"]
-)
+@pytest.mark.parametrize("gains", [[1], [1, 1], [0, 1], [1, -1]], ids=["mono", "stereo", "one dead", "opposed"])
 def test_duration_pitch_and_level_do_not_depend_on_storage(tmp_path, suffix, subtype, gains):
     soundfile.write(path := tmp_path / f"tône.{suffix}", np.outer(TONE, gains), 44_100, subtype)
     sound = read_sound(path)

@@ -45,19 +45,15 @@ def test_fitness_is_the_papers_formula_less_costs(formula):
     )
     for seed in range(12):
         net = Tungara(weight_limit=1.5).individual(jr.key(seed))
-        (calls, noises), signalling = (
-            np.asarray(respond(net).output)[..., 0],
-            np.mean(respond(net).signalling),
-        )
+        (calls, noises), signalling = (np.asarray(respond(net).output)[..., 0], np.mean(respond(net).signalling))
         lead = calls - noises
         signs.add(np.sign(np.mean(lead * abs(lead))))
         mean_square = np.mean(lead**2) if formula == "literal" else max(np.mean(lead * abs(lead)), 0)
         weights = sum(
-            np.abs(w).sum()
-            for w in (net.features.weight, net.feedback, net.context.weight, net.output.weight)
+            np.abs(w).sum() for w in (net.features.weight, net.feedback, net.context.weight, net.output.weight)
         )
         cost = 25e-3 + 1e-4 * weights + 1e-5 * signalling
-        assert score(net).fitness == pytest.approx(np.sqrt(mean_square) + 0.01 - cost, abs=1e-5)
+        assert score(net).fitness == pytest.approx(float(np.sqrt(mean_square) + 0.01 - cost), abs=1e-5)
     assert signs == {-1, 1}
 
 
@@ -77,9 +73,7 @@ def test_without_selection_nothing_is_recognised():
     assert (runs["call_response"] - runs["noise_response"] < 0.7).all()
 
 
-@pytest.mark.parametrize(
-    ("name", "rate", "gain"), [("a.flac", 96_000, 0.05), ("b.mp3", 44_100, 1), ("c.wav", 8000, 1)]
-)
+@pytest.mark.parametrize(("name", "rate", "gain"), [("a.flac", 96_000, 0.05), ("b.mp3", 44_100, 1), ("c.wav", 8000, 1)])
 def test_a_recording_sounds_alike_however_it_is_stored(field_data, tmp_path, name, rate, gain):
     original = field_data / "calls/physalaemus_cuvieri.wav"
     samples = gain * signal.resample_poly(soundfile.read(original)[0], rate, 44_100)
@@ -91,9 +85,7 @@ def test_a_recording_sounds_alike_however_it_is_stored(field_data, tmp_path, nam
 
 
 def save_calls(path, *calls):
-    soundfile.write(
-        path, np.concatenate([np.pad(0.5 * call.sound(16_000).samples, 4000) for call in calls]), 16_000
-    )
+    soundfile.write(path, np.concatenate([np.pad(0.5 * call.sound(16_000).samples, 4000) for call in calls]), 16_000)
     return path
 
 

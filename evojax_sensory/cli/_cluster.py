@@ -1,0 +1,54 @@
+"""The options for a cluster, and the command that its jobs run."""
+
+import contextlib
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Option
+
+from ..errors import InputError, NotFinished
+from ._options import ResultFolder
+
+if TYPE_CHECKING:
+    from ..experiments import Slurm
+
+On = Annotated[Literal["local", "slurm"], Option(help="Run here, or submit a job array.")]
+Partition = Annotated[str | None, Option(help="Slurm: the partition.")]
+Cpus = Annotated[int | None, Option(help="Slurm: cores for each job. [default: 1]")]
+Gpus = Annotated[int | None, Option(help="Slurm: GPUs for each job. [default: 0]")]
+Time = Annotated[str | None, Option(help="Slurm: time limit of each job, such as 2:00:00.")]
+Memory = Annotated[str | None, Option(help="Slurm: memory for each job. [default: 4G]")]
+RunsPerShard = Annotated[int | None, Option(help="Slurm: runs that one job evolves together.")]
+Sbatch = Annotated[list[str] | None, Option(metavar="OPTION", help="Slurm: as in --sbatch=--account=lab. Repeatable.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Slurm: print the script; write and submit nothing.")]
+
+_OPTIONS = "partition", "cpus", "gpus", "time", "memory", "runs_per_shard", "sbatch", "dry_run"
+
+
+def chosen(arguments: Mapping[str, Any]) -> "Slurm | None":
+    """The cluster that a command's arguments describe, if they do."""
+    from ..experiments import Slurm
+
+    given = {name: arguments[name] for name in _OPTIONS if all(arguments[name] is not unset for unset in (None, False))}
+    if arguments["on"] == "slurm":
+        return Slurm(options=given.pop("sbatch", ()), **given)
+    for name in given:
+        raise InputError(f"--{name.replace('_', '-')} is for a cluster. Add --on slurm, or leave it out.")
+    return None
+
+
+def work(folder: ResultFolder, shards: list[str], cores: int = 1, gpus: int = 0, study: str | None = None) -> None:
+    """Evolve some shards of an experiment. The job that ends last writes the report."""
+    import jax
+
+    from .._conducting import work_on
+    from .._configure import configure
+
+    configure(cores)
+    if gpus and jax.default_backend() == "cpu":
+        raise InputError('This job has a GPU, but JAX cannot use it. Install with the extra "cuda".')
+    if work_on(folder, shards) and study is not None:
+        from ..studies import conclude
+
+        with contextlib.suppress(NotFinished):  # then a job of another arm will end last
+            conclude(folder.parent, study)

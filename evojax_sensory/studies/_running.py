@@ -1,0 +1,181 @@
+"""Runs a study's arms, each as an experiment in a folder of its own, and draws its conclusions."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import tomli_w
+
+from .._conducting import conduct, hand_over
+from .._configure import configure
+from ..errors import InputError, NotFinished
+from ..experiments import (
+    FORMAT,
+    ClusterRunner,
+    Experiment,
+    Folder,
+    Results,
+    Runner,
+    Slurm,
+    as_csv,
+    as_file,
+    as_toml_value,
+    design,
+    find_class,
+    is_plain,
+    read_document,
+    source_of,
+    status,
+    stop_if_only_reading,
+    summary_of,
+    write_atomically,
+)
+from ..reports import FigureFormat, Page, Table, format_estimate, house_style, report, write_page
+from ..settings import describe_settings, with_settings
+from ._claims import Claim
+from ._study import Study
+
+_DESCRIPTION, _FINDINGS = "study.toml", "findings.csv"
+_QUICK_REPLICATES = 8
+_ORIGINS = {"paper": "a paper's result", "ours": "our own test"}
+
+StudyLike = Study | type[Study] | str | os.PathLike[str]
+
+
+def find_study(source: str) -> type[Study]:
+    return find_class(source, Study, "studies")  # type: ignore[type-abstract]
+
+
+def is_study(folder: Path) -> bool:
+    return (folder / _DESCRIPTION).is_file()
+
+
+def parts_of(folder: Path) -> list[Path]:
+    """The result folders of a study's arms."""
+    return [folder / name for name in read_document(folder / _DESCRIPTION)["arms"]]
+
+
+def run_study(
+    study: StudyLike,
+    out: str | os.PathLike[str],
+    *,
+    settings: Mapping[str, Any] | None = None,
+    on: Slurm | None = None,
+    progress: bool = True,
+) -> pd.DataFrame | None:
+    """Run, resume or extend a study, and give its findings; None while jobs on a cluster have yet to end."""
+    stop_if_only_reading()
+    configure()
+    made, folder = _made(study, settings or {}), Path(out).expanduser().absolute()
+    source, experiments = source_of(type(made), "studies"), _experiments(made)
+    if is_study(folder) and (stored := read_document(folder / _DESCRIPTION)["class"]) != type(made).__qualname__:
+        raise InputError(f"{folder} holds another study, {stored}. Choose another folder.")
+    if not is_study(folder):
+        Folder(folder).require_empty()
+    if on is None:
+        runners = [Runner(experiment, folder / name) for name, experiment in experiments.items()]
+        with Folder(folder).lock():
+            _describe(made, source, folder)
+            for runner in runners:
+                conduct(runner, progress, title=runner.folder.path.name)
+            return conclude(folder, made)
+    if source is None:
+        raise InputError("A job must be able to find the study. Give an installed one, or a .py file.")
+    clusters = [ClusterRunner(experiment, folder / name, on) for name, experiment in experiments.items()]
+    if not on.dry_run:
+        _describe(made, source, folder)
+    are_over = [hand_over(cluster, [f"--study={source}"]) for cluster in clusters]
+    return conclude(folder, made) if all(are_over) else None
+
+
+def _made(study: StudyLike, settings: Mapping[str, Any]) -> Study:
+    return with_settings(find_study(os.fspath(study)) if isinstance(study, str | os.PathLike) else study, settings)
+
+
+def _experiments(study: Study) -> dict[str, Experiment]:
+    replicates = min(study.replicates, _QUICK_REPLICATES) if study.quick else study.replicates
+    experiments = {}
+    for name, arm in study.arms().items():
+        if not re.fullmatch(r"\w[\w-]*", name) or name == "figures":
+            raise InputError(f"An arm cannot be called {name!r}: it names a folder. Use letters, digits and hyphens.")
+        experiments[name] = design(**vars(arm), replicates=replicates, seed=study.seed)
+    return experiments
+
+
+def _describe(study: Study, source: str | None, folder: Path) -> None:
+    settings = {
+        name: as_toml_value(each.value) for name, each in describe_settings(study).items() if is_plain(each.value)
+    }
+    document = {"format": FORMAT, "study": source or "", "class": type(study).__qualname__, "arms": list(study.arms())}
+    with write_atomically(folder / _DESCRIPTION) as path:
+        path.write_text(tomli_w.dumps(document | {"settings": settings}), encoding="utf-8")
+
+
+def conclude(folder: Path, study: StudyLike | None = None, figure_format: FigureFormat = "svg") -> pd.DataFrame:
+    """Write findings.csv and the reports of a study whose arms have all been run."""
+    stored = read_document(folder / _DESCRIPTION)
+    if study is None and (not stored["study"] or as_file(stored["study"])):
+        raise InputError(
+            f"The study in {folder}, {stored['class']}, is not an installed one. Name it with --task FILE.py."
+        )
+    made = study if isinstance(study, Study) else _made(study or stored["study"], stored["settings"])
+    for part in parts_of(folder):
+        if not Folder(part).manifest_path.exists() or not status(part, ask_slurm=False).is_over:
+            raise NotFinished(f"{part} is not finished, so the study has no verdicts yet. Run the study again.")
+    results = {name: Results(folder / name, arm.task) for name, arm in made.arms().items()}
+    claims = list(made.claims(results))
+    findings = pd.DataFrame(map(_finding, claims), columns=["claim", "value", "low", "high", "expected", "verdict"])
+    with write_atomically(folder / _FINDINGS) as path:
+        path.write_text(as_csv(findings), encoding="utf-8")
+    for each in results.values():
+        report(each, figure_format=figure_format)
+    with house_style():
+        write_page(_page(made, stored, claims, results), folder, figure_format)
+    return findings
+
+
+def _finding(claim: Claim) -> tuple[Any, ...]:
+    return claim.name, *(claim.estimate or [float("nan")] * 3), str(claim.expected or ""), claim.verdict
+
+
+def _page(study: Study, stored: dict[str, Any], claims: list[Claim], results: dict[str, Results]) -> Page:
+    warnings = ["This was a quick rehearsal, with fewer runs than a verdict should rest on."] * study.quick
+    warnings += [
+        f"{len(each.failed)} runs of {name} failed, and are left out." for name, each in results.items() if each.failed
+    ]
+    findings = [
+        [
+            c.name,
+            c.statement,
+            _ORIGINS[c.origin],
+            format_estimate(c.estimate) if c.estimate else "",
+            c.expected or "",
+            c.verdict,
+        ]
+        for c in claims
+    ]
+    note = (
+        "A claim is reproduced if the whole of its 95 % interval is as expected, not reproduced if none of it is, "
+        "and otherwise inconclusive."
+    )
+    arms = [
+        [
+            name,
+            each.manifest.name,
+            each.manifest.algorithm.get("selection", ""),
+            len(each.runs),
+            each.manifest.generations,
+            f"{name}/report.html",
+        ]
+        for name, each in results.items()
+    ]
+    details = [
+        Table("Arms", "", ["arm", "task", "selection", "runs", "generations", "its own report"], arms),
+        Table("Settings", "", [], list(stored["settings"].items())),
+    ]
+    table = Table("Findings", note, ["claim", "statement", "origin", "value", "expected", "verdict"], findings)
+    title = stored["study"] if stored["study"] and not as_file(stored["study"]) else type(study).__name__
+    return Page(title, summary_of(type(study)), warnings, [table], list(study.report_figures(results)), details)

@@ -1,0 +1,45 @@
+import jax.numpy as jnp
+import jax.random as jr
+import numpy as np
+import pytest
+
+from evojax_sensory import Score, check
+from evojax_sensory.experiments import _check, registered
+from tests.toys import Peak
+
+
+def complaints(task):
+    return {each.name: (each.outcome, each.advice) for each in check(task) if each.outcome != "passed"}
+
+
+@pytest.mark.parametrize("task", list(registered("tasks")))
+def test_every_installed_task_passes(task):
+    assert [each.outcome for each in check(task)] == ["passed"] * 6
+
+
+@pytest.mark.parametrize(
+    ("score", "name", "outcome", "advice"),
+    [
+        (lambda x, key: x, "shapes", "failed", "one number"),
+        (lambda x, key: x.sum() + np.random.default_rng().normal(), "purity", "failed", "np.random"),
+        (lambda x, key: x.sum() + jr.normal(key) * jr.uniform(key), "use of keys", "failed", "one key for two draws"),
+        (lambda x, key: x.sum() + jr.normal(jr.key(0)), "use of keys", "failed", "a key of its own"),
+        (lambda x, key: jnp.log(x[0]), "finite scores", "failed", "fitness is NaN"),
+        (lambda x, key: 1.0, "variation", "warning", "nothing to act on"),
+    ],
+)
+def test_each_usual_mistake_is_named(score, name, outcome, advice):
+    class Faulty(Peak):
+        def score(self, individual, stimuli, key):
+            return Score(score(individual["x"], key))
+
+    found = complaints(Faulty())
+    assert list(found) == [name]
+    assert found[name][0] == outcome
+    assert advice in found[name][1]
+
+
+def test_disagreement_with_vmap_is_noticed(monkeypatch):
+    real = _check.population_map
+    monkeypatch.setattr(_check, "population_map", lambda live: real(lambda one, stimuli: live(one, stimuli + 1)))
+    assert list(complaints(Peak())) == ["agreement with vmap"]
