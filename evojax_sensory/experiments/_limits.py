@@ -33,15 +33,15 @@ def runs_per_shard(group: Group, generations: int, hardware: Hardware) -> int:
     devices, platform, most_runs = hardware
     genes = sum(_bytes(array) for anatomy in group.anatomies.values() for array in anatomy.arrays.values())
     populations, history = genes * group.first.population, 4 * _COLUMNS * generations
-    if _COPIES * populations + 2 * history > (memory := _memory()):
+    if (needed := _COPIES * populations + 2 * history) > (memory := _memory()):
         cause = f"generations={generations:,}" if history > populations else f"population={group.first.population:,}"
         raise InputError(
-            f"One run needs about {_size(_COPIES * populations + 2 * history)} of memory, and there is {_size(memory)}. "
+            f"One run needs about {_size(needed)} of memory, and there is {_size(memory)}. "
             f"Reduce {cause}, or the size of an individual, whose genes take {_size(genes)}."
         )
     budget = _SHARD_BYTES if platform == "cpu" else memory // (4 * _COPIES)
     each = min(_RUNS_PER_DEVICE.get(platform, _RUNS_PER_ACCELERATOR), max(1, budget // (populations + history)))
-    return max(1, min(most_runs or devices * each, memory // (2 * (_COPIES * populations + 2 * history))))
+    return max(1, min(most_runs or devices * each, memory // (2 * needed)))
 
 
 def check_memory(batch: Batch) -> None:

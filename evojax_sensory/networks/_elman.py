@@ -4,7 +4,7 @@ import jax
 import jax.numpy as jnp
 import jax.random as jr
 from jax import lax
-from jaxtyping import Array, ArrayLike, Float, PRNGKeyArray
+from jaxtyping import Array, ArrayLike, Bool, Float, PRNGKeyArray
 
 from ..costs import SignallingCost, Usage, accelerating
 from ._base import AbstractNetwork, Activation, Layer, Response, random_weights
@@ -58,8 +58,13 @@ class Elman(AbstractNetwork):
         self.activation = activation
 
     def respond(
-        self, stimulus: Float[Array, "steps inputs"], signalling_cost: SignallingCost = accelerating
+        self,
+        stimulus: Float[Array, "steps inputs"],
+        signalling_cost: SignallingCost = accelerating,
+        *,
+        woken_early: Bool[ArrayLike, ""] = False,
     ) -> Response:
+        """With `woken_early`, the network has had one more step, of silence and free of cost, before the stimulus."""
         chex.assert_shape(stimulus, (None, self.features.weight.shape[1]))
         # The cost is summed over steps unit by unit, and over units only once, at the end.
         slots = max(self.feedback.shape)
@@ -74,6 +79,8 @@ class Elman(AbstractNetwork):
             return (features, context, spent + spent_by(features) + spent_by(context)), None
 
         start = jnp.zeros_like(self.features.bias), jnp.zeros_like(self.context.bias), jnp.zeros(slots)
+        early = step(start, jnp.zeros(stimulus.shape[1]))[0][1]
+        start = start[0], jnp.where(woken_early, early, 0), start[2]
         (features, _, spent), _ = lax.scan(step, start, stimulus)
         output = self.activation(self.output(features))
         return Response(output, spent.sum() + signalling_cost(output).sum())

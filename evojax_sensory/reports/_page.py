@@ -35,7 +35,8 @@ def write_page(page: Page, folder: Path, figure_format: FigureFormat) -> Path:
     figures = []
     for number, illustration in enumerate(page.figures, 1):
         svg = _rendered(illustration, "svg")
-        name = f"figures/{number:02}-{re.sub('[^a-z0-9]+', '-', illustration.title.lower())[:60].strip('-')}.{figure_format}"
+        words = re.sub("[^a-z0-9]+", "-", illustration.title.lower())[:60].strip("-")
+        name = f"figures/{number:02}-{words}.{figure_format}"
         with write_atomically(folder / name) as path:
             path.write_bytes(svg if figure_format == "svg" else _rendered(illustration, figure_format))
         figures.append({**illustration._asdict(), "file": name, "svg": base64.b64encode(svg).decode()})

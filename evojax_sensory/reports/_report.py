@@ -88,7 +88,7 @@ def _outcomes(results: Results) -> Table:
         ]
         reached = results.generations_to_criterion().dropna()
         if len(reached):
-            note += f" {len(reached)} runs met the task's criterion, after a median of {np.median(reached):.0f} generations."
+            note += f" {len(reached)} runs met the criterion, at a median generation of {reached.median():.0f}."
         return Table("Outcome", note, ["", "mean", "lowest run", "median", "highest run"], rows)
     cells = runs.groupby(runs["run"] % len(results.manifest.cells))
     listed = [cell for _, (_, cell) in zip(range(_MOST_CELLS_LISTED), cells, strict=False)]

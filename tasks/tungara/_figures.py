@@ -40,7 +40,8 @@ def sonograms(task: "Tungara") -> Illustration:
 def responses(task: "Tungara", results: Results, finished: Sequence[int]) -> Illustration:
     runs = results.runs.loc[list(finished[:_RUNS_SHOWN])]
     champions = jax.tree.map(lambda *arrays: np.stack(arrays), *map(results.champion, runs["run"]))
-    silence = jax.jit(jax.vmap(lambda champion: champion(jnp.zeros((task.steps, task.bands)))[0]))(champions)
+    quiet = jnp.zeros((2, task.steps, task.bands))
+    silence = jax.jit(jax.vmap(lambda champion: task.answer_probe(champion, quiet)["call"]))(champions)
     figure = new_figure()
     axes = figure.subplots()
     calls, noises = runs["call_response"], runs["noise_response"]

@@ -21,7 +21,7 @@ from evojax_sensory.senses import (
 )
 
 WHINE_BANDS = (261.0, 1565.0)
-_WINDOW_FILLED = 0.45  # by a typical call, unless the step is given
+_WINDOW_FILLED = 0.5  # by a typical call, unless the step is given
 _PLACES = 16  # at which a probe is played
 
 

@@ -10,7 +10,7 @@ from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
 
 from evojax_sensory import Bits, Illustration, InputError, Score, Task, costs, derived, setting
 from evojax_sensory.costs import Costs
-from evojax_sensory.networks import Elman
+from evojax_sensory.networks import Elman, Response
 from evojax_sensory.senses import FrogCall
 
 from ._hearing import Ear, probes, recorded_repertoire, synthetic_repertoire
@@ -29,13 +29,7 @@ class Tungara(Task):
     """
 
     protocols: ClassVar[Mapping[str, Mapping[str, Any]]] = {
-        "default": {
-            "generations": 300,
-            "selection.size": 5,
-            "crossover": "uniform",
-            "crossover.rate": 0.8,
-            "mutation.bit_rate": 0.0005,
-        },
+        "default": {"generations": 400, "crossover": "uniform", "mutation.bit_rate": 0.0005},
         "classic": {"generations": 1000, "population": 100, "selection": "roulette", "mutation.bit_rate": 0.001},
     }
 
@@ -47,7 +41,7 @@ class Tungara(Task):
     steps: int = setting(70, "length of the listening window", unit="steps", ge=3, le=10_000)
     step_s: float | None = setting(None, "length of a step; none: from the calls", unit="s", ge=1e-5, le=10)
     pairs: int = setting(6, "calls, each with its matched noise, in a generation", ge=1, le=10_000)
-    speckle: float = setting(0.01, "chance that a cell of a sonogram is replaced at random", ge=0, le=1)
+    speckle: float = setting(0.002, "chance that a cell of a sonogram is replaced at random", ge=0, le=1)
     features: int = setting(12, "units in the feature layer", ge=1, le=4096)
     context: int = setting(12, "units in the context layer", ge=1, le=4096)
     bits: int = setting(5, "bits for each weight and bias", ge=1, le=20)
@@ -92,7 +86,7 @@ class Tungara(Task):
     def score(self, individual: Elman, stimuli: Float[Array, "2 pairs steps bands"], key: PRNGKeyArray) -> Score:
         signalling_cost = costs.accelerating if self.signalling_cost == "accelerating" else costs.linear
         sounds = stimuli.reshape(-1, *stimuli.shape[2:])
-        responses = jax.vmap(lambda sound: individual.respond(sound, signalling_cost))(sounds)
+        responses = _listen(individual, sounds, jnp.tile(jnp.arange(stimuli.shape[1]) % 2 == 1, 2), signalling_cost)
         to_calls, to_noises = responses.output.reshape(2, -1)
         lead = to_calls - to_noises
         squared = lead * (jnp.abs(lead) if self.formula == "signed" else lead)
@@ -111,19 +105,34 @@ class Tungara(Task):
     def answer_probe(
         self, individual: Elman, stimulus: Float[Array, "places window bands"]
     ) -> Mapping[str, Float[Array, ""]]:
-        return {"call": jax.vmap(individual)(stimulus).mean()}
+        return {"call": _listen(individual, stimulus, jnp.arange(len(stimulus)) % 2 == 1, costs.linear).output.mean()}
 
     def report_facts(self) -> Mapping[str, str]:
         shown, more = self.call_names[:12], len(self.call_names) - 12
         calls = ", ".join(shown) + (f" and {more} more" if more > 0 else "")
+        window = self.steps * self.seconds_per_step
         left_out = f"; {self.calls_left_out} too long for the window were left out" if self.calls_left_out else ""
         return {
             "Calls": calls + left_out,
             "Bands": f"{self.bands} of equal width, from {self.edges_hz[0]:.0f} to {self.edges_hz[-1]:.0f} Hz",
-            "Step": f"{1000 * self.seconds_per_step:.3g} ms, so the window lasts {self.steps * self.seconds_per_step:.2f} s",
+            "Step": f"{1000 * self.seconds_per_step:.3g} ms, so the window lasts {window:.2f} s",
         }
 
     def report_figures(self, results: "Results", runs: Sequence[int]) -> Sequence[Illustration]:
         from ._figures import responses, sonograms  # matplotlib is slow to import
 
         return [sonograms(self), responses(self, results, runs)]
+
+
+def _listen(
+    network: Elman,
+    sounds: Float[Array, "trials steps bands"],
+    early: Bool[Array, " trials"],
+    cost: costs.SignallingCost,
+) -> Response:
+    """Every other trial begins a step early.
+
+    If all lasted equally long, an oscillator could be timed to be on at the last step. Noise upsets its phase and
+    so halves the answers, which is a local optimum that holds a quarter of all runs.
+    """
+    return jax.vmap(lambda sound, flag: network.respond(sound, cost, woken_early=flag))(sounds, early)

@@ -18,7 +18,7 @@ def test_grids_ranges_and_listed_cells():
 
 
 def test_later_settings_override_the_protocol_and_a_given_algorithm_stands():
-    assert design("tungara").base.algorithm.selection == Tournament(5)
+    assert design("tungara").base.algorithm.crossover.kind == "uniform"
     assert design("tungara", settings={"selection": "roulette"}).base.algorithm.selection == Roulette()
     assert design("tungara", algorithm=GeneticAlgorithm()).base.algorithm == GeneticAlgorithm()
     classic = design("tungara", protocol="classic", generations=7).base

@@ -150,7 +150,8 @@ def at_work(done, total):
 
 first = {}
 _shard_runner.CHECKPOINT_SECONDS, _shard_runner.LONGEST_STRIDE = 0, 8
-run(Path(sys.argv[1]), progress=at_work, generations=600, replicates=60, snapshot_every=200, sweep={"target": [0.0, 1.0]})
+sizes = {"generations": 600, "replicates": 60, "snapshot_every": 200}
+run(Path(sys.argv[1]), progress=at_work, sweep={"target": [0.0, 1.0]}, **sizes)
 """
 
 

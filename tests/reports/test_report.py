@@ -41,9 +41,11 @@ def test_the_page_stands_alone_in_a_browser_and_runs_nothing(swept, tmp_path):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium")
     # Alone in a folder, and without its policy against scripts, so that only escaping protects it.
     page = re.sub("<meta http-equiv[^>]*>", "", (swept.folder / "report.html").read_text())
-    count = "<script>onload = () => document.title += `, ${[...document.images].filter(i => i.naturalWidth).length} drawn`</script>"
+    drawn = "[...document.images].filter(image => image.naturalWidth).length"
+    count = f"<script>onload = () => document.title += ', ' + {drawn} + ' drawn'</script>"
     (tmp_path / "page.html").write_text(page + count)
-    options = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync dump-dom"
+    options = "headless dump-dom disable-gpu disable-quic no-first-run disable-background-networking disable-sync"
+    options += " disable-component-update"
     options = [f"--{name}" for name in options.split()] + ["--no-sandbox"] * (os.geteuid() == 0)
     arguments = [browser, *options, f"--user-data-dir={tmp_path / 'profile'}", (tmp_path / "page.html").as_uri()]
     shown = subprocess.run(arguments, capture_output=True, text=True, timeout=120).stdout

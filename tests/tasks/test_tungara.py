@@ -39,10 +39,9 @@ def test_calls_fall_whole_at_every_place_and_their_noise_has_their_energies():
 def test_fitness_is_the_papers_formula_less_costs(formula):
     task = Tungara(formula=formula, steps=12, costs=Costs(1e-3, 1e-4, 1e-5))
     stimuli, signs = task.stimuli(jr.key(0)), set()
-    score, respond = (
-        jax.jit(lambda net: task.score(net, stimuli, None)),
-        jax.jit(lambda net: jax.vmap(jax.vmap(net.respond))(stimuli)),
-    )
+    score = jax.jit(lambda net: task.score(net, stimuli, None))
+    in_turn = jax.vmap(lambda net, sound, early: net.respond(sound, woken_early=early), (None, 0, 0))
+    respond = jax.jit(lambda net: jax.vmap(in_turn, (None, 0, None))(net, stimuli, jnp.arange(6) % 2 == 1))
     for seed in range(12):
         net = Tungara(weight_limit=1.5).individual(jr.key(seed))
         (calls, noises), signalling = (np.asarray(respond(net).output)[..., 0], np.mean(respond(net).signalling))
@@ -129,5 +128,6 @@ def test_probes_use_the_runs_own_ear_even_when_its_recording_is_gone(tmp_path):
     soundfile.write(tmp_path / "silence.wav", np.zeros(16_000), 8000)
     with pytest.warns(Notice, match="played in windows"):
         silence = results.probe(tmp_path / "silence.wav", runs=[1])
+    to_silence = [results.champion(1)(jnp.zeros((steps, 15))) for steps in (70, 71)]
     assert len(silence) == np.ceil(2 / (70 * results.task().seconds_per_step))
-    np.testing.assert_allclose(silence["response"], results.champion(1)(jnp.zeros((70, 15)))[0], atol=1e-4)
+    np.testing.assert_allclose(silence["response"], np.mean(to_silence), atol=1e-4)
