@@ -125,7 +125,7 @@ class Batch:
     def _trace(self, function: Callable[..., PyTree], *per_run: PyTree) -> Any:
         spread = functools.partial(spread_individuals, self.mesh.shape[INDIVIDUALS])
         # A core takes its runs one by one, each in its cache. An accelerator needs them all to be kept busy.
-        together = None if jax.default_backend() == "cpu" else self.per_device
+        in_turn = jax.default_backend() == "cpu"
 
         def on_one_device(shared: dict[int, Any], *rows: PyTree) -> PyTree:
             def one_run(row: PyTree) -> PyTree:
@@ -133,7 +133,7 @@ class Batch:
                 evolution = self.group.with_arguments(shared | arguments)
                 return function(Run(evolution, self.group.anatomies, run_key(seed, replicate), spread), *rest)
 
-            return lax.map(one_run, rows, batch_size=together)
+            return lax.map(one_run, rows) if in_turn else jax.vmap(one_run)(rows)
 
         by_run = self._by_run.spec
         specs = PartitionSpec(), *[by_run] * len(per_run)

@@ -10,10 +10,10 @@ from typing import NamedTuple
 from ..errors import InputError
 from ..settings import Configurable, setting
 from ._design import Experiment
-from ._folder import plan_shards
+from ._folder import Folder, plan_shards
 from ._limits import Hardware
 from ._runner import Runner
-from ._slurm_queue import queued_shards, submit_script
+from ._slurm_queue import queued_shards, slurm_path, submit_script
 
 
 class Slurm(Configurable):
@@ -30,6 +30,8 @@ class Slurm(Configurable):
     dry_run: bool = setting(False, "only make the script: write and submit nothing")
 
     def script(self, folder: Path, shards_by_task: list[list[str]], extra: Sequence[str]) -> str:
+        if "\\" in str(folder) or not str(folder).isprintable():
+            raise InputError(f"Slurm cannot write logs in {str(folder)!r}. Choose a path without \\ or line breaks.")
         asked = {
             "partition": self.partition,
             "time": self.time,
@@ -38,7 +40,7 @@ class Slurm(Configurable):
         }
         options = [
             "--job-name=evojax-sensory",
-            "--output=%A_%a.log",
+            f"--output={str(slurm_path(Folder(folder))).replace('%', '%%')}/%A_%a.log",
             f"--cpus-per-task={self.cpus}",
             *(f"--{name}={value}" for name, value in asked.items() if value),
             *self.options,

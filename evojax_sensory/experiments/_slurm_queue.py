@@ -16,7 +16,7 @@ def slurm_path(folder: Folder) -> Path:
 def submit_script(folder: Folder, script: str, shards_by_task: list[list[str]]) -> str:
     """Hand a job array to Slurm, and give its number. Its logs will be beside the script."""
     slurm_path(folder).mkdir(exist_ok=True)
-    job = _call(["sbatch", "--parsable"], script, slurm_path(folder)).strip().partition(";")[0]
+    job = _call(["sbatch", "--parsable"], script).strip().partition(";")[0]
     for suffix, text in {"json": json.dumps(shards_by_task), "sh": script}.items():
         with write_atomically(slurm_path(folder) / f"{job}.{suffix}") as path:
             path.write_text(text, encoding="utf-8")
@@ -33,8 +33,8 @@ def queued_shards(folder: Folder) -> set[str]:
     return {name for job, index in tasks if job in jobs and index.isdigit() for name in jobs[job][int(index)]}
 
 
-def _call(command: list[str], text: str = "", where: Path | None = None) -> str:
-    done = subprocess.run(command, input=text, cwd=where, capture_output=True, text=True, check=False)
+def _call(command: list[str], text: str = "") -> str:
+    done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
     if done.returncode:
         raise InputError(f"Slurm refused: {' '.join(done.stderr.split())}")
     return done.stdout

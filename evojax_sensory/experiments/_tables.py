@@ -1,6 +1,8 @@
 """Gathers the shards into runs.csv and results.nc, one shard in memory at a time."""
 
 import contextlib
+import hashlib
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -43,44 +45,58 @@ def describe_runs(manifest: Manifest) -> pd.DataFrame:
 
 
 def tables_are_current(folder: Folder) -> bool:
-    tables, shards = [folder.path / RUNS, folder.path / HISTORY], list(folder.shards_path.glob("*.npz"))
-    if not all(path.exists() for path in tables):
+    """Whether the tables hold all that the shards do. They may hold more, if shards were removed or damaged."""
+    try:
+        with (folder.path / HISTORY).open("rb") as stream, h5py.File(stream) as file:
+            made_from = set(file.attrs["made_from"].split())
+    except OSError:
         return False
-    written = min(path.stat().st_mtime_ns for path in tables)
-    # Tables that were passed on without their shards are all there is.
-    return not shards or all(path.stat().st_mtime_ns < written for path in [folder.manifest_path, *shards])
+    return (folder.path / RUNS).exists() and made_from >= _sources(folder, folder.manifest())
+
+
+def _sources(folder: Folder, manifest: Manifest) -> set[str]:
+    """Marks of content, since times of modification are too coarse on clusters and are lost in copying."""
+    marks = {f"{manifest.run_count}x{manifest.generations}"}
+    for path in folder.shards_path.glob("*.npz"):
+        with contextlib.suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as shard:
+            marks.add(hashlib.sha256(str([member.CRC for member in shard.infolist()]).encode()).hexdigest()[:16])
+    return marks
 
 
 def refresh_tables(folder: Folder) -> None:
-    if not tables_are_current(folder):
-        write_tables(folder, folder.path)
+    with folder.lock("tables", patience=-1):
+        if not tables_are_current(folder):
+            write_tables(folder, folder.path)
 
 
 def write_tables(folder: Folder, destination: Path) -> None:
     manifest = folder.manifest()
-    table, outcomes = describe_runs(manifest), dict[str, NDArray[np.float32]]()
+    # results.nc says what the tables were made from, so it takes its place last.
+    with write_atomically(destination / HISTORY) as history_path, write_atomically(destination / RUNS) as runs_path:
+        with history_path.open("w+b") as stream, h5netcdf.File(stream, "w") as file:
+            file.attrs["made_from"] = " ".join(sorted(_sources(folder, manifest)))
+            table = _gather(folder, manifest, _History(file, manifest, _gene_shapes(folder, manifest)))
+        runs_path.write_text(as_csv(table), encoding="utf-8")
+
+
+def _gather(folder: Folder, manifest: Manifest, history: "_History") -> pd.DataFrame:
+    """Fill the history, and give the table of runs."""
+    table = describe_runs(manifest)
+    outcomes: dict[str, NDArray[Any]] = {}
     counts = {name: np.zeros(len(table), np.int32) for name in ("generations", "state", "champion_nonfinite")}
-    with (
-        write_atomically(destination / HISTORY) as path,
-        path.open("w+b") as stream,
-        h5netcdf.File(stream, "w") as file,
-    ):
-        history = _History(file, manifest, _gene_shapes(folder, manifest))
-        for shard in _readable_shards(folder, manifest, skipping=("state.populations.",)):
-            finished = shard.finished(manifest.generations)
-            counts["generations"][shard.runs] = shard.generation
-            counts["state"][shard.runs] = np.where(shard.failed, 3, np.where(finished, 2, 1))
-            history.add(shard, finished)
-            if finished.any():
-                counts["champion_nonfinite"][shard.runs] = shard.arrays["outcome_nonfinite"] * finished
-                for name, values in zip(shard.outcomes, shard.arrays["outcome"].T, strict=True):
-                    outcome = outcomes.setdefault(name, np.full(len(table), np.nan, values.dtype))
-                    outcome[shard.runs[finished]] = values[finished]
-        history.describe(table, counts)
+    for shard in _readable_shards(folder, manifest, skipping=("state.populations.",)):
+        finished = shard.finished(manifest.generations)
+        counts["generations"][shard.runs] = shard.generation
+        counts["state"][shard.runs] = np.where(shard.failed, 3, np.where(finished, 2, 1))
+        history.add(shard, finished)
+        if finished.any():
+            counts["champion_nonfinite"][shard.runs] = shard.arrays["outcome_nonfinite"] * finished
+            for name, values in zip(shard.outcomes, shard.arrays["outcome"].T, strict=True):
+                outcome = outcomes.setdefault(name, np.full(len(table), np.nan, values.dtype))
+                outcome[shard.runs[finished]] = values[finished]
+    history.describe(table, counts)
     measures = {f"measured_{name}" if name in table else name: values for name, values in outcomes.items()}
-    table = table.assign(generations=counts["generations"], **(measures or {"fitness": np.full(len(table), np.nan)}))
-    with write_atomically(destination / RUNS) as path:
-        path.write_text(as_csv(table), encoding="utf-8")
+    return table.assign(generations=counts["generations"], **(measures or {"fitness": np.full(len(table), np.nan)}))
 
 
 def _readable_shards(folder: Folder, manifest: Manifest, skipping: tuple[str, ...]) -> Iterator[Shard]:

@@ -14,11 +14,12 @@ def setting_label(results: Results, name: str) -> str:
     return literal(f"{name} ({unit})" if unit else name)
 
 
-def value_labels(values: Sequence[Any]) -> list[str]:
-    """Short names for a setting's values. Paths lose the folders that they share."""
+def value_labels(values: Sequence[Any], longest: int = 24) -> list[str]:
+    """Short names for a setting's values. Paths lose the folders that they share, and long text its middle."""
     paths = [value for value in values if isinstance(value, str) and Path(value).is_absolute()]
     shared = os.path.commonpath([Path(path).parent for path in paths]) if paths else ""
-    return [
+    labels = [
         os.path.relpath(value, shared) if value in paths else f"{value:.4g}" if isinstance(value, float) else str(value)
         for value in values
     ]
+    return [label if len(label) <= longest else f"{label[: longest // 2]}…{label[-longest // 2 :]}" for label in labels]

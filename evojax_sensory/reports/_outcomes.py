@@ -32,29 +32,38 @@ def sweep_figures(results: Results) -> list[Illustration]:
 
 
 def _against(results: Results, runs: pd.DataFrame, setting: str, outcomes: list[str], swept: list[str]) -> Illustration:
-    # Cells share their replicates' random numbers, so a replicate, not a run, is the independent unit.
-    units = runs.groupby([setting, "replicate"], sort=False)[outcomes].mean().reset_index()
-    levels = _levels(units[setting])
-    is_numeric = units[setting].dtype.kind in "if"
-    places = np.array(levels if is_numeric else range(len(levels)), float)
+    levels, others = _levels(runs[setting]), [name for name in swept if name != setting]
+    is_numeric = runs[setting].dtype.kind in "if"
+    places = dict(zip(levels, np.array(levels if is_numeric else range(len(levels)), float), strict=True))
+    apart = others if others and len(runs[others].drop_duplicates()) <= len(COLOURS) else []
+    series = [part for _, part in runs.groupby(apart, sort=False, dropna=False)] if apart else [runs]
+    names = zip(*(value_labels([part[name].iloc[0] for part in series]) for name in apart), strict=True)
+    with_dots = not apart and len(levels) * runs["replicate"].nunique() <= _MOST_DOTS
     figure, panels = panel_grid(len(outcomes))
+    for part, colour, label in zip(series, COLOURS, list(map(", ".join, names)) or [""], strict=False):
+        # Cells share their replicates' random numbers, so a replicate, not a run, is the independent unit.
+        units = part.groupby([part[setting].map(places), "replicate"])[outcomes].mean()
+        for panel, outcome in zip(panels, outcomes, strict=True):
+            if with_dots:
+                panel.scatter(units.index.get_level_values(0), units[outcome], s=8, color="0.7", linewidth=0)
+            estimates = {place: mean_estimate(values) for place, values in units[outcome].groupby(level=0)}
+            mean, low, high = np.reshape(list(estimates.values()), (-1, 3)).T
+            style: dict[str, Any] = {"color": colour, "label": literal(label), "markersize": 3.5, "linewidth": 1.2}
+            panel.errorbar(list(estimates), mean, [mean - low, high - mean], fmt="o-" if is_numeric else "o", **style)
     for panel, outcome in zip(panels, outcomes, strict=True):
-        by_level = {level: mean_estimate(values) for level, values in units.groupby(setting)[outcome]}
-        mean, low, high = np.transpose([by_level[level] for level in levels])
-        if len(units) <= _MOST_DOTS:
-            dots = units[setting].map(dict(zip(levels, places, strict=True)))
-            panel.scatter(dots, units[outcome], s=8, color="0.7", linewidth=0)
-        style = "o-" if is_numeric else "o"
-        panel.errorbar(
-            places, mean, [mean - low, high - mean], fmt=style, color=COLOURS[0], markersize=3.5, linewidth=1.2
-        )
         panel.set(xlabel=setting_label(results, setting), ylabel=literal(outcome))
-        _scale(panel, places) if is_numeric else _name_ticks(panel.xaxis, levels, slanted=True)
-    others = [name for name in swept if name != setting]
+        if is_numeric:
+            _scale(panel, np.array(levels, float))
+        else:
+            _name_ticks(panel.xaxis, levels, slanted=True)
+            panel.set_xlim(-0.5, len(levels) - 0.5)
+    if apart:
+        title = ", ".join(setting_label(results, name) for name in apart)
+        figure.legend(*panels[0].get_legend_handles_labels(), title=title, loc="outside upper center", ncols=4)
     caption = (
         "The champions' scores on fresh trials: the mean, with its 95 % interval over replicates."
-        + " Grey dots are single replicates." * (len(units) <= _MOST_DOTS)
-        + f" Each replicate is first averaged over {', '.join(others)}." * bool(others)
+        + " Grey dots are single replicates." * with_dots
+        + f" Each replicate is first averaged over {', '.join(others)}." * (others != apart)
     )
     return Illustration(f"Outcome against {setting}", caption, figure)
 

@@ -72,7 +72,7 @@ def _warnings(results: Results) -> list[str]:
 
 def format_estimate(estimate: Estimate) -> str:
     value, low, high = estimate
-    return f"{value:.3g}" + f" ({low:.3g} to {high:.3g})" * bool(high > low)
+    return f"{value:.4g}" + f" ({low:.4g} to {high:.4g})" * bool(high > low)
 
 
 def _outcomes(results: Results) -> Table:
@@ -83,7 +83,7 @@ def _outcomes(results: Results) -> Table:
     )
     if not swept:
         rows = [
-            [name, format_estimate(mean_estimate(runs[name])), *(f"{x:.3g}" for x in runs[name].quantile([0, 0.5, 1]))]
+            [name, format_estimate(mean_estimate(runs[name])), *(f"{x:.4g}" for x in runs[name].quantile([0, 0.5, 1]))]
             for name in names
         ]
         reached = results.generations_to_criterion().dropna()
@@ -92,7 +92,7 @@ def _outcomes(results: Results) -> Table:
         return Table("Outcome", note, ["", "mean", "lowest run", "median", "highest run"], rows)
     cells = runs.groupby(runs["run"] % len(results.manifest.cells))
     listed = [cell for _, (_, cell) in zip(range(_MOST_CELLS_LISTED), cells, strict=False)]
-    labels = zip(*(value_labels([cell[name].iloc[0] for cell in listed]) for name in swept), strict=True)
+    labels = zip(*(value_labels([cell[name].iloc[0] for cell in listed], longest=200) for name in swept), strict=True)
     rows = [
         [*label, str(len(cell)), *(format_estimate(mean_estimate(cell[name])) for name in names[:3])]
         for label, cell in zip(labels, listed, strict=True)

@@ -64,8 +64,10 @@ def test_run_probe_and_run_again_from_the_stored_experiment(command, tmp_path):
     assert (tmp_path / "again/runs.csv").read_text() == (tmp_path / "out/runs.csv").read_text()
 
 
-def test_a_script_runs_as_a_task_without_its_own_call_to_evolve(command, tmp_path):
-    script = (EXAMPLES / "tuning.py").read_text().replace('if __name__ == "__main__":', "if True:")
+@pytest.mark.filterwarnings("ignore:.*read only as far")
+def test_the_readmes_task_runs_as_a_script_and_as_a_task_without_its_own_call_to_evolve(command, tmp_path):
+    script = (EXAMPLES.parent / "README.md").read_text().partition("```python\n")[2].partition("```")[0]
+    subprocess.run([sys.executable, "-c", f"{script}assert results.runs['error'].max() < 0.01"], check=True)
     (tmp_path / "tuning.py").write_text(script.replace("seed=0", "out='stray'"))
     command("run", "tuning.py", "--set", "cost=0.1", "--replicates", 3, "--out", "out")
     assert not (tmp_path / "stray").exists()

@@ -71,6 +71,7 @@ def test_a_damaged_shard_is_evolved_again_and_no_other(unbroken, tmp_path, damag
     hurt, *others = sorted(tmp_path.glob("shards/*.npz"))
     hurt.write_bytes(damage(hurt.read_bytes()))
     stamps = [path.stat().st_mtime_ns for path in others]
+    assert load(tmp_path).runs.equals(unbroken.runs)
     with pytest.warns(Notice, match="is damaged"):
         assert_identical(run(tmp_path), unbroken)
     assert stamps == [path.stat().st_mtime_ns for path in others]

@@ -66,7 +66,7 @@ PartitionName=main Nodes=ALL Default=YES State=UP
 """
 
 
-def wait_until(condition, seconds=240):
+def wait_until(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline
@@ -127,19 +127,19 @@ def test_a_sweep_is_cancelled_midway_and_finished_and_a_study_concludes(slurm, c
         "--replicates",
         3,
         "--generations",
-        12_000,
+        60_000,
     ]
     cluster = ["--on", "slurm", "--runs-per-shard", 2, "--partition", "main", "--time", "10"]
     submit = [*sweep, "--out", out, *cluster, f"--sbatch=--comment={HOSTILE}", "--cpus", 2]
 
     assert "Submitted 6 runs" in command(*submit).stderr
     assert output_of("squeue", "--noheader", "--format=%k|%l").splitlines()[0] == f"{HOSTILE}|10:00"
-    wait_until(lambda: any("left" in log.read_text() for log in out.glob("slurm/*_1.log")))
+    wait_until(lambda: any("left" in log.read_text() for log in out.glob("slurm/*_1.log")) or queue_is_empty())
     output_of("scancel", "--me")
     wait_until(queue_is_empty)
     state, first_shard = status(out), (out / "shards/0-00000.npz").stat().st_mtime_ns
     assert (state.done, state.missing) == (2, 4)
-    assert 0 < load(out).runs["generations"][2] < 12_000
+    assert 0 < load(out).runs["generations"][2] < 60_000
 
     assert "Submitted 4 runs" in command(*submit, "--sbatch=--hold").stderr
     assert "already in the queue" in command(*submit).stderr
