@@ -31,7 +31,7 @@ TASKS = {
     "brightness": Brightness,
     "tuning": find_task(str(Path(__file__).parents[1] / "examples/tuning.py")),
 }
-PEER_FOR_CRITERION = {"std": 0.3, "elite_ratio": 0.1, "crossover_rate": 0.0}
+PEER_FOR_CRITERION = {"std": 0.15, "elite_ratio": 0.1, "crossover_rate": 0.0}  # the best of five tried
 REPEATS = 7
 
 

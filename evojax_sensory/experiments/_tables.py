@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import io
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -49,7 +50,7 @@ def tables_are_current(folder: Folder) -> bool:
     try:
         with (folder.path / HISTORY).open("rb") as stream, h5py.File(stream) as file:
             made_from = set(file.attrs["made_from"].split())
-    except OSError:
+    except (OSError, KeyError):
         return False
     return (folder.path / RUNS).exists() and made_from >= _sources(folder, folder.manifest())
 
@@ -73,7 +74,7 @@ def write_tables(folder: Folder, destination: Path) -> None:
     manifest = folder.manifest()
     # results.nc says what the tables were made from, so it takes its place last.
     with write_atomically(destination / HISTORY) as history_path, write_atomically(destination / RUNS) as runs_path:
-        with history_path.open("w+b") as stream, h5netcdf.File(stream, "w") as file:
+        with _ErrorsOnClose(history_path, "w+") as stream, h5netcdf.File(stream, "w") as file:
             file.attrs["made_from"] = " ".join(sorted(_sources(folder, manifest)))
             table = _gather(folder, manifest, _History(file, manifest, _gene_shapes(folder, manifest)))
         runs_path.write_text(as_csv(table), encoding="utf-8")
@@ -123,6 +124,27 @@ def _gene_variable(role: str, name: str) -> str:
 
 def _variable(name: str) -> str:
     return name.replace("/", "_")  # which would open a group
+
+
+class _ErrorsOnClose(io.FileIO):
+    """HDF5 crashes the process when a write fails, as on a full disk, so it is told only once it has finished."""
+
+    error: OSError | None = None
+
+    def write(self, data: Any) -> int:
+        left = memoryview(data).cast("B")
+        size = len(left)
+        try:
+            while left and self.error is None:
+                left = left[super().write(left) :]
+        except OSError as error:
+            self.error = error
+        return size
+
+    def __exit__(self, *details: Any) -> None:
+        super().__exit__(*details)
+        if self.error is not None:
+            raise self.error
 
 
 class _History:
