@@ -64,10 +64,10 @@ class GeneticAlgorithm(AbstractAlgorithm):
         fitness = evaluation.scores.fitness
         select_key, cross_key, mutate_key = jr.split(key, 3)
         mothers, fathers = self.selection(fitness, 2 * len(fitness), select_key).reshape(2, -1)
-        children = self.crossover(population.of(mothers), population.of(fathers), genome, cross_key)
-        children = self.mutation(children, genome, mutate_key)
-        if self.elites == 0 or not self.selection.selective:
-            return children, None
-        merit, best = lax.top_k(fitness, self.elites)
-        elites = population.of(jnp.where(jnp.isfinite(merit), best, best[0]))
-        return jax.tree.map(lambda young, old: young.at[: self.elites].set(old), children, elites), None
+        elites = self.elites if self.selection.selective else 0
+        merit, best = lax.top_k(fitness, elites)
+        is_elite = jnp.arange(len(fitness))[:, None] < elites
+        parents = population.of(mothers.at[:elites].set(jnp.where(jnp.isfinite(merit), best, best[:1])))
+        children = self.mutation(self.crossover(parents, population.of(fathers), genome, cross_key), genome, mutate_key)
+        # Writing the elites over their rows instead would keep XLA from vectorising the mutation before it.
+        return jax.tree.map(lambda parent, child: jnp.where(is_elite, parent, child), parents, children), None

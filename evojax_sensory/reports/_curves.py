@@ -32,9 +32,11 @@ def learning_curves(results: Results) -> list[Illustration]:
     lines, legend, grouping = _lines(results)
 
     def recorded(name: str) -> Float[np.ndarray, "runs generations"]:
-        values = pd.DataFrame(history[name][:, shown].to_numpy(), dtype=float).replace([np.inf, -np.inf], np.nan)
-        stopped = (results.states == "finished")[:, None]  # leaving them out would bias the curve toward slow runs
-        return np.where(stopped, values.ffill(axis=1), values)
+        values = history[name][:, shown].to_numpy()
+        values = np.where(np.isfinite(values), values, np.nan)
+        if results.manifest.schedule["stop_at_criterion"]:  # leaving stopped runs out would favour the slow ones
+            values[results.finished] = pd.DataFrame(values[results.finished]).ffill(axis=1)
+        return values
 
     def draw(curves: dict[str, Float[np.ndarray, "runs generations"]], same_scale: bool) -> Any:
         figure, panels = panel_grid(len(curves))
@@ -58,7 +60,7 @@ def learning_curves(results: Results) -> list[Illustration]:
     noisy = "Fitness on each generation's own trials, on which the best individual is partly the luckiest."
     names = [str(name) for name in history if str(name).rpartition(".")[2].startswith(("mean_", "diversity"))]
     others = {name.replace("mean_", "", 1): recorded(name) for name in names if name != "mean_fitness"}
-    others = {name: values for name, values in others.items() if pd.unique(values[np.isfinite(values)]).size > 1}
+    others = {name: values for name, values in others.items() if _varies(values)}
     figures = [Illustration("Fitness over generations", f"{noisy} {spread}", draw(fitness, same_scale=True))]
     if others:
         caption = (
@@ -68,6 +70,10 @@ def learning_curves(results: Results) -> list[Illustration]:
         drawn = draw(dict(list(others.items())[-_MOST_PANELS:]), same_scale=False)
         figures.append(Illustration("Measures over generations", caption, drawn))
     return figures
+
+
+def _varies(values: Float[np.ndarray, "runs generations"]) -> bool:
+    return bool(np.fmin.reduce(values, axis=None) < np.fmax.reduce(values, axis=None))
 
 
 def _lines(results: Results) -> tuple[list[_Line], str, str]:
@@ -96,7 +102,7 @@ def _draw_spread(
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "All-NaN slice")  # generations that no run has reached
         quantile = np.nanquantile if np.isnan(values).any() else np.quantile
-        lowest, lower, median, upper, highest = quantile(values, [0, 0.25, 0.5, 0.75, 1], axis=0)
+        lowest, lower, median, upper, highest = quantile(values.astype(float), [0, 0.25, 0.5, 0.75, 1], axis=0)
     if with_range:
         panel.fill_between(generations, lowest, highest, color=line.colour, alpha=0.12, linewidth=0)
     panel.fill_between(generations, lower, upper, color=line.colour, alpha=0.3 if with_range else 0.18, linewidth=0)
