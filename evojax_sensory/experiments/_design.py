@@ -10,7 +10,7 @@ from typing import Any
 from ..engine import Evolution
 from ..errors import InputError, unknown_name
 from ..evolution import AbstractAlgorithm, GeneticAlgorithm
-from ..settings import Configurable, Described, declared_settings, describe_settings, setting, with_settings
+from ..settings import NONE, Configurable, Described, declared_settings, describe_settings, setting, with_settings
 from ..task import Task
 from ._manifest import is_plain, read_request
 from ._registry import find_task, source_of
@@ -76,18 +76,14 @@ def design(
     **schedule: Any,
 ) -> Experiment:
     """Resolve an experiment. The arguments are those of `evolve`; later layers of settings override earlier ones."""
-    settings, sweep, from_file = dict(settings or {}), dict(sweep or {}), {}
-    for name in set(settings) & {*sweep, *(name for cell in cells for name in cell)}:
+    settings, sweep = dict(settings or {}), dict(sweep or {})
+    for name in set(settings) & set(sweep).union(*cells):
         raise InputError(f"{name} is both set and swept. Keep one of the two.")
-    file = Path(task) if isinstance(task, str | os.PathLike) and str(task).lower().endswith(".toml") else None
-    if file is not None:
-        request = read_request(file)
-        task, protocol, from_file = request.task, protocol or request.protocol, request.settings
-        sweep = {name: values for name, values in request.sweep.items() if name not in settings} | sweep
-        cells = cells or [
-            {key: x for key, x in cell.items() if key not in {*settings, *sweep}} for cell in request.cells
-        ]
-        cells = list({repr(cell): cell for cell in cells}.values()) if settings or sweep else cells
+    if isinstance(task, str | os.PathLike) and str(task).lower().endswith(".toml"):
+        task, own_protocol, from_file, expanded = _from_file(Path(task), settings, sweep, cells)
+        protocol = protocol or own_protocol
+    else:
+        from_file, expanded = {}, expand(sweep, cells)
 
     source, subject = _identified(task)
     subjects = {_TASK: subject, _ALGORITHM: algorithm or GeneticAlgorithm(), _SCHEDULE: Schedule}
@@ -95,23 +91,35 @@ def design(
     if protocol is None:  # what the user has built stands, unless a protocol is asked for by name
         preset[_ALGORITHM] = {} if algorithm else preset[_ALGORITHM]
         preset[_TASK] = preset[_TASK] if isinstance(subject, type) else {}
-    expanded = expand(sweep, cells)
-    if file is not None:
-        from_file = _paths_from(file.parent, from_file, subject, from_file)
-        typed = {name for name in request.sweep if sweep.get(name) is request.sweep[name]}.union(*request.cells)
-        expanded = [_paths_from(file.parent, cell, subject, typed) for cell in expanded]
+    without_default = [name for name, each in describe_settings(subject).items() if each.value is dataclasses.MISSING]
+    only_swept = {name: expanded[0][name] for name in without_default if name in expanded[0]}
     given = {f"{_SCHEDULE}.{name}": value for name, value in schedule.items() if value is not None}
-    layers = [preset, *(_by_owner(layer, subjects) for layer in (from_file, settings, given))]
-    required = {name for name, each in describe_settings(subject).items() if each.value is dataclasses.MISSING}
-    layers.insert(0, _by_owner({name: expanded[0][name] for name in required & set(expanded[0])}, subjects))
-    base = Setup(
-        **{
-            owner: with_settings(each, _merged(each, (layer[owner] for layer in layers)))
-            for owner, each in subjects.items()
-        }
-    )
+    layers = [preset, *(_by_owner(layer, subjects) for layer in (only_swept, from_file, settings, given))]
+    merged = {owner: _merged(each, (layer[owner] for layer in layers)) for owner, each in subjects.items()}
+    base = Setup(**{owner: with_settings(each, merged[owner]) for owner, each in subjects.items()})
     setups = [_cell_setup(base, cell) for cell in expanded]
     return Experiment(source, base, _swept_values(expanded, setups), setups)
+
+
+def _from_file(
+    file: Path, settings: Mapping[str, Any], sweep: Mapping[str, Any], cells: Sequence[Mapping[str, Any]]
+) -> tuple[type[Task], str | None, dict[str, Any], list[dict[str, Any]]]:
+    """A TOML file's task, protocol, settings and cells. What the user sets or sweeps beside it takes its place."""
+    request, overridden = read_request(file), {*settings, *sweep}.union(*cells)
+    task = find_task(request.task)
+    own_sweep = {name: values for name, values in request.sweep.items() if name not in overridden}
+    own_cells = [{key: x for key, x in cell.items() if key not in overridden} for cell in request.cells]
+    own_cells = list({repr(cell): cell for cell in own_cells}.values())
+    declared = {name: each.declared.annotation for name, each in describe_settings(task).items()}
+    paths = {name for name, annotation in declared.items() if Path in (annotation, *typing.get_args(annotation))}
+    paths = (paths | {f"{_SCHEDULE}.founders"}) - overridden
+
+    def beside_the_file(values: Mapping[str, Any]) -> dict[str, Any]:
+        relative = [name for name in paths & set(values) if str(values[name]).strip().lower() not in ("", NONE)]
+        return dict(values) | {name: file.parent / Path(str(values[name])).expanduser() for name in relative}
+
+    expanded = expand(own_sweep | dict(sweep), cells or own_cells)
+    return task, request.protocol, beside_the_file(request.settings), list(map(beside_the_file, expanded))
 
 
 def describe_task(task: type[Task]) -> dict[str, dict[str, Described]]:
@@ -168,17 +176,6 @@ def _merged(subject: Any, layers: Iterable[Mapping[str, Any]]) -> dict[str, Any]
         )
         merged = {name: value for name, value in merged.items() if not name.startswith(changed)} | dict(layer)
     return merged
-
-
-def _paths_from(folder: Path, values: Mapping[str, Any], task: Any, names: Iterable[str]) -> dict[str, Any]:
-    """Paths in a file are relative to that file."""
-    declared = {name: each.declared for name, each in describe_settings(task).items()}
-    paths = {name for name, each in declared.items() if Path in (each.annotation, *typing.get_args(each.annotation))}
-    paths = (paths | {f"{_SCHEDULE}.founders"}) & set(names)
-    return {
-        name: folder / Path(value).expanduser() if name in paths and str(value).lower() != "none" else value
-        for name, value in values.items()
-    }
 
 
 def _cell_setup(base: Setup, cell: Mapping[str, Any]) -> Setup:

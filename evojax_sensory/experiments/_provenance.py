@@ -1,5 +1,6 @@
 """What an experiment was made from, so that a changed one is never mistaken for it."""
 
+import ast
 import datetime
 import hashlib
 import inspect
@@ -85,7 +86,9 @@ def _digest_source(experiment: Experiment) -> str:
     module = sys.modules.get(type(experiment.base.task).__module__)
     if experiment.source is not None and module is not None:
         file = Path(inspect.getfile(module))
-        return _digest_files(file.parent, "*.py") if module.__package__ else _digest_files(file)
+        if module.__package__:
+            return _digest_files(file.parent, "*.py")
+        return _digest([_digest_files(each) for each in sorted(_with_neighbours(file, set()))])
     # A script or notebook also holds the call to evolve, which may change. There, what is computed decides.
     evolution = experiment.setups[0].evolution
     anatomies = evolution.anatomies()
@@ -96,6 +99,18 @@ def _digest_source(experiment: Experiment) -> str:
 
     jaxpr = jax.make_jaxpr(one_generation)()
     return _digest([str(jaxpr), *(each for each in jaxpr.consts if not _is_key(each))])
+
+
+def _with_neighbours(file: Path, found: set[Path]) -> set[Path]:
+    """A task's file, and the files beside it that it imports."""
+    found.add(file)
+    for node in ast.walk(ast.parse(file.read_bytes())):
+        names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+        names += [node.module] if isinstance(node, ast.ImportFrom) and node.module else []
+        for neighbour in (file.parent / f"{name.replace('.', '/')}.py" for name in names):
+            if neighbour.is_file() and neighbour not in found:
+                _with_neighbours(neighbour, found)
+    return found
 
 
 def _is_key(array: Any) -> bool:

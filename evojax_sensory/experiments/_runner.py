@@ -1,6 +1,7 @@
 """Runs an experiment into a folder, or finishes what the folder lacks of it."""
 
 import contextlib
+import itertools
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -76,25 +77,22 @@ class Runner:
             refresh_tables(self.folder)
 
     def run_shards(self, shards: Sequence[ShardPlan], progress: Progress | None = None) -> None:
-        generations = self.manifest.generations
-        left = {plan.name: self.generations_left(plan) for plan in shards}
-        total, pending = (
-            generations * sum(len(plan.runs) for plan in shards),
-            [p for p in shards if left[p.name] is not None],
-        )
-        to_come, pace = sum(filter(None, left.values())), Pace()
+        total = self.manifest.generations * sum(len(plan.runs) for plan in shards)
+        pending = [(plan, left) for plan in shards if (left := self.generations_left(plan)) is not None]
+        in_later_shards = sum(left for _, left in pending)
+
+        def report(in_this_shard: int) -> None:
+            if progress is not None:
+                progress(total - in_later_shards - in_this_shard, total)
+
         with _sigterm_as_interrupt():
-            for plan, following in zip(pending, [*pending[1:], None], strict=False):
-                others = to_come = to_come - (left[plan.name] or 0)
-
-                def report(own: int, others: int = others) -> None:
-                    if progress is not None:
-                        progress(total - others - own, total)
-
-                report(left[plan.name] or 0)
-                self._run_shard(plan, pace, report)
-                if following is None or following.group != plan.group:
-                    self.batches[plan.group], pace = None, Pace()  # compiled programs are large
+            for group, members in itertools.groupby(pending, key=lambda pair: pair[0].group):
+                pace = Pace()
+                for plan, left in members:
+                    in_later_shards -= left
+                    report(left)
+                    self._run_shard(plan, pace, report)
+                self.batches[group] = None  # compiled programs are large
 
     def generations_left(self, plan: ShardPlan) -> int | None:
         """None if the shard is finished. Its whole file is read, so that damage anywhere in it is found."""
@@ -107,11 +105,9 @@ class Runner:
         if stored is None:
             return generations * len(plan.runs)
         going, new = ~(stored.finished(generations) | stored.failed), len(plan.runs) - len(stored.runs)
-        return (
-            int((generations - stored.generation[going].astype(int)).sum()) + generations * new
-            if going.any() or new
-            else None
-        )
+        if not (going.any() or new):
+            return None
+        return int((generations - stored.generation[going].astype(int)).sum()) + generations * new
 
     def _run_shard(self, plan: ShardPlan, pace: Pace, report: Callable[[int], None]) -> None:
         batch, path = self.batches[plan.group], self.folder.shard_path(plan.name)

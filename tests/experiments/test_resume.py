@@ -152,6 +152,18 @@ def test_a_changed_input_another_jax_and_other_peoples_files_are_refused(tmp_pat
         run(tmp_path / "out", Template(file), sweep={})
 
 
+def test_a_change_to_a_task_file_or_to_a_helper_beside_it_is_refused(tmp_path):
+    task, helper = tmp_path / "animal.py", tmp_path / "animals_helper.py"
+    helper.write_text("from tests.toys import Peak as Base")
+    task.write_text("from animals_helper import Base\nclass Animal(Base): pass")
+    run(tmp_path / "out", task, sweep={})
+    for file in (helper, task):
+        file.write_text(f"{(text := file.read_text())}\nSCALE = 2")
+        with pytest.raises(InputError, match="the task's source has changed"):
+            run(tmp_path / "out", task, sweep={})
+        file.write_text(text)
+
+
 VICTIM = """
 import sys
 from pathlib import Path
