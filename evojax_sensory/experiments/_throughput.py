@@ -1,6 +1,5 @@
 """How fast an experiment's compiled loop runs on this machine."""
 
-import resource
 import sys
 import time
 from pathlib import Path
@@ -30,6 +29,8 @@ class Throughput(NamedTuple):
 
 def measure_throughput(experiment: Experiment, seconds: float = 2.0) -> Throughput:
     """Time whole generations of the first shard's runs, for about `seconds`. Nothing is saved."""
+    import resource  # Unix only, and nothing else here needs to be
+
     began = time.perf_counter()
     with TemporaryDirectory() as scratch:
         runner = Runner(experiment, Path(scratch))

@@ -212,9 +212,9 @@ def test_killed_at_twenty_random_moments_it_ends_as_if_unbroken(tmp_path):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_ctrl_c_and_sigterm_save_and_leave(tmp_path, stop):
     arguments = ["run", ROOT / "examples/tuning.py", "--generations", "1000000", "--replicates", "2", "--out", tmp_path]
-    with subprocess.Popen(
-        [sys.executable, "-m", "evojax_sensory", *arguments], stderr=subprocess.PIPE, text=True
-    ) as process:
+    # A job in the background inherits an ignored SIGINT, which one at a terminal does not.
+    code = "import signal, evojax_sensory.cli as cli; signal.signal(2, signal.default_int_handler); cli.main()"
+    with subprocess.Popen([sys.executable, "-c", code, *arguments], stderr=subprocess.PIPE, text=True) as process:
         assert "left" in process.stderr.readline()
         assert status(tmp_path).running == 2
         process.send_signal(stop)
