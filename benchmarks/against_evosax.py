@@ -21,6 +21,7 @@ from evojax_sensory.engine import LONGEST_STRIDE, Batch, group_cells
 from evojax_sensory.experiments import design, find_task
 
 configure()  # before evosax, whose import starts JAX
+jax.config.update("jax_enable_compilation_cache", False)
 from peer import Peer  # noqa: E402
 
 TASKS = {
@@ -116,7 +117,6 @@ def main():
     parser.add_argument("--population", type=int, default=128)
     parser.add_argument("--criterion", action="store_true", help="also race tungara to its criterion")
     options = parser.parse_args()
-    jax.config.update("jax_enable_compilation_cache", False)
     device, peak = jax.devices()[0].device_kind, matrix_peak()
     print(f"JAX {jax.__version__}, evosax {version('evosax')}, {jax.device_count()} × {device} ({platform.machine()})")
     print(f"{options.runs} runs of {options.population}; float32 matrix-product peak {peak / 1e9:.0f} GFLOP/s\n")
