@@ -79,9 +79,6 @@ class Batch:
         self.compile()
         return self._compiled[name].result()
 
-    def wait_for(self, name: str) -> None:
-        self.program(name)
-
     def seat(self, cells: Sequence[int], seeds: Sequence[int], replicates: Sequence[int]) -> Slots:
         """Deal runs out to the devices in turn, so that a batch that is not full is still balanced."""
         turn, device = np.divmod(np.arange(len(cells)), self.mesh.shape[RUNS])

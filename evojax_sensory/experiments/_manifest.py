@@ -2,7 +2,7 @@
 
 import dataclasses
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -118,6 +118,12 @@ class Manifest:
     @property
     def run_count(self) -> int:
         return int(self.schedule["replicates"]) * len(self.cells)
+
+    def runs_by_cell(self, runs: Iterable[int]) -> dict[int, list[int]]:
+        by_cell: dict[int, list[int]] = {}
+        for run in runs:
+            by_cell.setdefault(run % len(self.cells), []).append(run)
+        return by_cell
 
     def obstacles(self, asked: "Manifest") -> Iterator[str]:
         """Why `asked` is neither this experiment nor an extension of it."""

@@ -26,13 +26,10 @@ def probe(
     if not runs or not files:
         raise InputError(f"{results.folder} has no finished run to probe yet." if files else "Give a file to play.")
     everyone = whole_population or generation is not None
-    by_cell: dict[int, list[int]] = {}
-    for run in runs:
-        by_cell.setdefault(run % len(results.manifest.cells), []).append(run)
     files = list(dict.fromkeys(files))
     names_clash = len({file.name for file in files}) < len(files)
     tables = []
-    for members in by_cell.values():
+    for members in results.manifest.runs_by_cell(runs).values():
         task = results.task(members[0])
         genes = [
             results.population_genes(run, generation)

@@ -89,7 +89,7 @@ class ShardRunner:
     def _evolve(self, pace: Pace, report: Callable[[int], None]) -> None:
         last, every = self.schedule.generations, self.schedule.snapshot_every
         next_checkpoint, now = time.monotonic() + CHECKPOINT_SECONDS, self._on_host()
-        self._interruptibly(self.batch.wait_for, "advance")
+        self._interruptibly(self.batch.program, "advance")  # so that compiling is not timed as evolving
         while (active := (now.generation < last) & ~now.failed & ~self._stopped(now)).any():
             report(int((last - now.generation[active].astype(int)).sum()))
             level = int(now.generation[active].min())

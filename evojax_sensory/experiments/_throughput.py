@@ -40,7 +40,7 @@ def measure_throughput(experiment: Experiment, seconds: float = 2.0) -> Throughp
     jax.config.update("jax_enable_compilation_cache", False)
     try:
         for name in batch.traced:
-            batch.wait_for(name)
+            batch.program(name)
     finally:
         jax.config.update("jax_enable_compilation_cache", cached)
     compile_seconds = time.perf_counter() - began

@@ -103,9 +103,7 @@ def _outcomes(results: Results) -> Table:
 
 def _from_task(results: Results) -> tuple[list[Illustration], list[Table]]:
     """The figures and facts of each cell if there are few, else of the first and the last."""
-    by_cell: dict[int, list[int]] = {}
-    for run in results.finished:
-        by_cell.setdefault(run % len(results.manifest.cells), []).append(run)
+    by_cell = results.manifest.runs_by_cell(results.finished)
     cells = sorted(by_cell) if len(by_cell) <= _MOST_CELLS_DRAWN else [min(by_cell), max(by_cell)]
     figures, tables = [], list[Table]()
     for cell in cells:
