@@ -7,6 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ._api import calibrate as calibrate
     from ._api import check as check
     from ._api import evolve as evolve
     from ._configure import configure as configure
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
     from .task import Yardstick as Yardstick
 
 _NAMES = {
-    "_api": ["check", "evolve"],
+    "_api": ["calibrate", "check", "evolve"],
     "_configure": ["configure"],
     "engine": ["population_map"],
     "errors": ["InputError", "Notice", "RunsFailed", "notify"],

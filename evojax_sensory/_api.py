@@ -1,4 +1,4 @@
-"""`evolve`, the whole job from a task to its report, and `check`, which comes before it."""
+"""`evolve`, the whole job from a task to its report, and `check` and `calibrate`, which come before it."""
 
 import os
 import tempfile
@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, overload
 
-from ._conducting import announce_failures, conduct, hand_over
+from ._conducting import announce_shortfalls, conduct, hand_over
 from ._configure import configure
+from .costs import AMES_SHARES, Costs
 from .errors import InputError
 from .evolution import AbstractAlgorithm
 from .experiments import (
@@ -17,8 +18,10 @@ from .experiments import (
     Results,
     Runner,
     Slurm,
+    champions_usage,
     check_experiment,
     design,
+    founders_usage,
     stop_if_only_reading,
 )
 from .task import Task
@@ -38,11 +41,13 @@ def evolve(  # type: ignore[misc]
     replicates: int | None = None,
     seed: int | None = None,
     out: str | os.PathLike[str] | None = None,
-    algorithm: AbstractAlgorithm | None = None,
+    algorithm: AbstractAlgorithm | str | None = None,
     protocol: str | None = None,
     settings: Mapping[str, Any] | None = None,
     sweep: Mapping[str, Any] | None = None,
     cells: Sequence[Mapping[str, Any]] = (),
+    stages: Mapping[str, Any] | None = None,
+    criterion: str | None = None,
     snapshot_every: int | None = None,
     stop_at_criterion: bool | None = None,
     founders: str | os.PathLike[str] | None = None,
@@ -59,13 +64,15 @@ def evolve(  # type: ignore[misc]
         seed: 0. With the replicate and the generation, it decides every random number.
         out: the result folder. Calling again resumes or extends what it holds. Without one, the results are
             kept in a temporary folder for as long as the returned object lives, and no report is written.
-        algorithm: a `GeneticAlgorithm` by default.
+        algorithm: an algorithm or its name: "ga", the default, or "nsga2".
         protocol: one of the task's named sets of settings.
         settings: settings of the task or the algorithm by dotted name, as `--set` takes them.
         sweep: for each setting, its values, or a range such as "log:0.001:1:4". All combinations are run.
         cells: combinations of settings, listed one by one.
+        stages: for each setting, its value in each stage. A run moves on when it meets the criterion.
+        criterion: such as "mean_fitness>0.8", in place of the task's own.
         snapshot_every: also keep the populations every so many generations.
-        stop_at_criterion: end each run once it meets the task's criterion.
+        stop_at_criterion: end each run once it meets the criterion in its last stage.
         founders: a result folder whose last populations found the runs.
         on: a cluster, to which the unfinished runs are submitted. Until they have ended, the result is None.
         progress: show a progress bar and the time left.
@@ -83,6 +90,8 @@ def evolve(  # type: ignore[misc]
         settings=settings,
         sweep=sweep,
         cells=cells,
+        stages=stages,
+        criterion=criterion,
         generations=generations,
         population=population,
         replicates=replicates,
@@ -111,7 +120,7 @@ def carry_out(
         from .reports import report  # matplotlib is slow to import
 
         report(results)
-    announce_failures(results)
+    announce_shortfalls(results)
     return results
 
 
@@ -120,3 +129,20 @@ def check(task: _TaskLike, *, settings: Mapping[str, Any] | None = None) -> list
     stop_if_only_reading()
     configure()
     return check_experiment(design(task, settings=settings))
+
+
+def calibrate(
+    subject: _TaskLike | Results,
+    total: float = 0.1,
+    *,
+    shares: tuple[float, float, float] = AMES_SHARES,
+    settings: Mapping[str, Any] | None = None,
+) -> Costs:
+    """Prices at which a task's mean founder, or the mean champion of some results, pays `total` of its fitness.
+
+    Neurons, synapses and signalling take `shares` of that: by default 10, 35 and 55 %, after Ames.
+    """
+    configure()
+    if isinstance(subject, Results):
+        return Costs.calibrated(champions_usage(subject), total, shares)
+    return Costs.calibrated(founders_usage(design(subject, settings=settings).base.task), total, shares)

@@ -47,7 +47,9 @@ def work_on(folder: Path, shards: Sequence[str]) -> bool:
     return True
 
 
-def announce_failures(results: Results) -> None:
+def announce_shortfalls(results: Results) -> None:
+    if (short := results.stage_warning()) is not None:
+        notify(short)
     if not (failed := results.failed):
         return
     generation = results.runs["generations"][failed[0]] - 1

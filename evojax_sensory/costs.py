@@ -5,15 +5,20 @@ inhibition would earn fitness.
 """
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import jax.numpy as jnp
 from jaxtyping import Array, ArrayLike, Float
 
+from .errors import InputError
 from .settings import Configurable, setting
 
 SignallingCost = Callable[[Float[Array, " neurons"]], Float[Array, " neurons"]]
 """c_s: what one step at a given activity costs each neuron."""
+
+AMES_SHARES = 0.10, 0.35, 0.55
+"""Of a brain's energy, Ames gives 5–15 % to neurons, 30–50 % to synapses and 50–60 % to signalling."""
+COST_TERMS = "neuron_cost", "synapse_cost", "signalling_cost"
 
 
 def accelerating(activity: Float[Array, " neurons"]) -> Float[Array, " neurons"]:
@@ -24,6 +29,9 @@ def accelerating(activity: Float[Array, " neurons"]) -> Float[Array, " neurons"]
 def linear(activity: Float[Array, " neurons"]) -> Float[Array, " neurons"]:
     """Every spike costs the same."""
     return jnp.abs(activity)
+
+
+SIGNALLING_COSTS: dict[str, SignallingCost] = {"accelerating": accelerating, "linear": linear}
 
 
 class Usage(NamedTuple):
@@ -54,11 +62,29 @@ class Costs(Configurable):
     synapses: float = setting(0.0, "price of one unit of synaptic weight, Σ|w|", unit="fitness", ge=0)
     signalling: float = setting(0.0, "price of one neuron at full activity for one step", unit="fitness", ge=0)
 
+    @classmethod
+    def calibrated(cls, usage: Usage, total: float = 0.1, shares: tuple[float, float, float] = AMES_SHARES) -> Self:
+        """The prices, to three digits, at which `usage` costs `total` in these shares.
+
+        Example:
+            >>> Costs.calibrated(Usage(10, 100, 1000), total=1.0)
+            Costs(neurons=0.01, synapses=0.0035, signalling=0.00055)
+        """
+        if not total > 0 or min(shares) < 0 or not sum(shares) > 0:
+            raise InputError(f"Calibration needs a positive total and shares, got {total} and {shares}.")
+        prices = []
+        for name, used, share in zip(usage._fields, map(float, usage), shares, strict=True):  # type: ignore[arg-type]
+            if share and not used > 0:
+                raise InputError(f"No price makes {name} a share of the costs, since it is {used}.")
+            prices.append(float(f"{total * share / sum(shares) / used:.3g}") if share else 0.0)
+        return cls(*prices)
+
+    def as_settings(self, name: str = "costs") -> dict[str, float]:
+        """The prices by dotted name, as `--set` and `evolve` take them."""
+        return {f"{name}.{price}": value for price, value in vars(self).items()}
+
     def charge(self, usage: Usage) -> tuple[Float[Array, ""], dict[str, ArrayLike]]:
         """The total to subtract from fitness, and each quantity and its cost as measures for `Score`."""
-        terms = {
-            "neuron_cost": self.neurons * usage.neurons,
-            "synapse_cost": self.synapses * usage.synaptic_weight,
-            "signalling_cost": self.signalling * usage.signalling,
-        }
+        prices = self.neurons, self.synapses, self.signalling
+        terms = {term: price * used for term, price, used in zip(COST_TERMS, prices, usage, strict=True)}
         return jnp.asarray(sum(terms.values())), {**usage._asdict(), **terms}

@@ -62,7 +62,7 @@ class Declared:
     @property
     def kinds(self) -> dict[str, type[Configurable]]:
         """The classes that an abstract part can be."""
-        return _kinds(self.annotation) if self.is_part else {}
+        return kinds_of(self.annotation) if self.is_part else {}
 
     def checked(self, value: Any, name: str) -> Any:
         if self.is_part and isinstance(value, str):
@@ -176,8 +176,9 @@ def _is_plain(annotation: Any) -> bool:
     return origin is Literal or annotation in (bool, int, float, str, Path)
 
 
-def _kinds(cls: type[Configurable]) -> dict[str, type[Configurable]]:
+def kinds_of(cls: type[C]) -> dict[str, type[C]]:
+    """The subclasses that can be asked for by name."""
     found = {cls.kind: cls} if "kind" in vars(cls) else {}
     for subclass in cls.__subclasses__():
-        found |= _kinds(subclass)
+        found |= kinds_of(subclass)
     return found

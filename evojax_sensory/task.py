@@ -80,7 +80,8 @@ class Task(Configurable):
     def gene_kinds(self) -> "Gene | Mapping[str, Gene]":
         """How the arrays are inherited: one kind for all, or kinds by dotted path (`"ear.weight"`).
 
-        Unless declared, floats are unbounded reals and booleans are single bits. `Fixed` arrays do not evolve.
+        Floats are unbounded reals unless declared, and booleans single bits unless declared by their own path.
+        `Fixed` arrays do not evolve.
         """
         return {}
 

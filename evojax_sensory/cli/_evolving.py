@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from . import _cluster as cluster
-from ._options import OutFolder, Population, Replicates, Seed, Settings, TaskName, pairs
+from ._options import Algorithm, OutFolder, Population, Replicates, Seed, Settings, TaskName, pairs
 
 
 def run(
@@ -22,6 +22,11 @@ def run(
         Option(metavar="NAME=A,B,…", help="Values to try, or lin:FIRST:LAST:COUNT or log:…. Repeat for a grid."),
     ] = None,
     cell: Annotated[list[str] | None, Option(metavar="NAME=A,OTHER=B", help="One combination. Repeatable.")] = None,
+    stages: Annotated[
+        list[str] | None, Option(metavar="NAME=A,B,…", help="A setting's value in each stage. Repeatable.")
+    ] = None,
+    criterion: Annotated[str | None, Option(help="When a stage is passed, such as 'mean_fitness>0.8'.")] = None,
+    algorithm: Algorithm = None,
     protocol: Annotated[str | None, Option(help="One of the task's named sets of settings.")] = None,
     snapshot_every: Annotated[int | None, Option(metavar="N", help="Keep the populations every N generations.")] = None,
     stop_at_criterion: Annotated[bool, Option("--stop-at-criterion", help="End runs that meet the criterion.")] = False,
@@ -46,10 +51,13 @@ def run(
     configure()
     experiment = design(
         task,
+        algorithm=algorithm,
         protocol=protocol,
         settings=chosen,
         sweep=swept,
         cells=cells,
+        stages=pairs("--stages", stages),
+        criterion=criterion,
         generations=generations,
         population=population,
         replicates=replicates,

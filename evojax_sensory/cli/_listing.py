@@ -9,12 +9,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument
 
 from ..errors import InputError
+from ._options import Algorithm
 
 if TYPE_CHECKING:
     from ..settings import Described
 
 
-def tasks(name: Annotated[str | None, Argument(help="A task's name or .py file, or a study's name.")] = None) -> None:
+def tasks(
+    name: Annotated[str | None, Argument(help="A task's name or .py file, or a study's name.")] = None,
+    algorithm: Algorithm = None,
+) -> None:
     """List the installed tasks and studies, or one's settings with their defaults, units and meaning."""
     from ..experiments import describe_task, find_task, registered, summary_of
     from ..settings import describe_settings
@@ -30,7 +34,7 @@ def tasks(name: Annotated[str | None, Argument(help="A task's name or .py file, 
             return
     task = find_task(name)
     print(f"{name}: {inspect.cleandoc(task.__doc__ or '') if summary_of(task) else task.__name__}\n")
-    for title, settings in describe_task(task).items():
+    for title, settings in describe_task(task, algorithm).items():
         _print_table(title, _rows(settings))
     protocols = {key: " ".join(f"{k}={v}" for k, v in values.items()) for key, values in task.protocols.items()}
     _print_table("Protocols, for --protocol", list(protocols.items()))

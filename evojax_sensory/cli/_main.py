@@ -25,6 +25,7 @@ for command in (
     _reading.probe,
     _evolving.study,
     _testing.check,
+    _testing.calibrate,
     _testing.bench,
 ):
     app.command()(command)

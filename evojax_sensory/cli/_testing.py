@@ -1,8 +1,10 @@
 """Commands that try a task out, and save nothing."""
 
 import textwrap
+from pathlib import Path
+from typing import Annotated
 
-from typer import Exit
+from typer import Argument, Exit, Option
 
 from ._options import Population, Replicates, Settings, TaskName, pairs
 
@@ -18,6 +20,20 @@ def check(task: TaskName, settings: Settings = None) -> None:
             print(textwrap.indent(advice, " " * 8))
     if any(each.outcome == "failed" for each in checks):
         raise Exit(1)
+
+
+def calibrate(
+    subject: Annotated[str, Argument(metavar="TASK|DIR", help="A task, for its founders, or results, for champions.")],
+    total: Annotated[float, Option(help="The fitness that they should pay.")] = 0.1,
+    settings: Settings = None,
+) -> None:
+    """Print the options that price neurons, synapses and signalling in Ames's shares."""
+    from .. import calibrate, load
+    from ..experiments import Folder
+
+    is_results = Folder(Path(subject)).manifest_path.is_file()
+    prices = calibrate(load(subject) if is_results else subject, total, settings=pairs("--set", settings))
+    print(*(f"--set {name}={price:g}" for name, price in prices.as_settings().items()))
 
 
 def bench(

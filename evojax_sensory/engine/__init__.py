@@ -2,7 +2,8 @@
 
 from ._batch import LONGEST_STRIDE, Batch, Slots
 from ._cells import Group, group_cells
-from ._evolution import CONTEST_ROUNDS, FRESH_ROUNDS, Evolution, Run, RunState, cast, column
+from ._evolution import CONTEST_ROUNDS, FRESH_ROUNDS, Evolution, Front, Run, RunState, cast, column
+from ._history import History
 from ._population_map import population_map
 
 __all__ = [
@@ -11,7 +12,9 @@ __all__ = [
     "LONGEST_STRIDE",
     "Batch",
     "Evolution",
+    "Front",
     "Group",
+    "History",
     "Run",
     "RunState",
     "Slots",

@@ -17,8 +17,9 @@ from jax import lax
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree, UInt32
 
 from ..errors import InputError
-from ..evolution import AbstractAlgorithm, Anatomy, Evaluation, Genes
+from ..evolution import AbstractAlgorithm, Anatomy, Evaluation, Genes, pareto_ranks, viable_objectives
 from ..task import FOCAL, Score, Task
+from ._history import History
 from ._population_map import population_map
 from ._statistics import as_table, summarise, viable_mean
 
@@ -52,12 +53,22 @@ class RunState(NamedTuple):
     stages_passed: Int[Array, ""]
     failed: Bool[Array, ""]
     populations: dict[str, Population]
+    streak: Int[Array, ""] | None = None  # generations in a row that have met the criterion
+
+
+class Front(NamedTuple):
+    """A last population, for an algorithm with several objectives. Its scores played no part in choosing members."""
+
+    members: Bool[Array, " population"]
+    aims: Score  # the objectives, as its measures
+    scores: Score
 
 
 class Champion(NamedTuple):
     genes: Genes
     score: Score  # the mean over fresh rounds
     nonfinite: Int[Array, ""]  # rounds left out of that mean
+    front: Front | None = None
 
 
 class Evolution(eqx.Module):
@@ -67,6 +78,11 @@ class Evolution(eqx.Module):
     algorithm: AbstractAlgorithm
     population: int
     stop_at_criterion: bool = False
+    history: History = eqx.field(default_factory=History)
+
+    @property
+    def stage_count(self) -> int:
+        return self.history.stage_count(self.task)
 
     def anatomies(self) -> dict[str, Anatomy]:
         return {role: Anatomy.of(task) for role, task in cast(self.task).items()}
@@ -102,7 +118,7 @@ class Run:
     def found(self, inherited: Mapping[str, Mapping[str, Array]]) -> RunState:
         """Generation 0. For a role in `inherited`, the founders have those arrays instead of random ones."""
         populations = {role: self._found(role, inherited.get(role)) for role in self.tasks}
-        return RunState(jnp.int32(0), jnp.int32(0), jnp.bool(False), populations)
+        return RunState(jnp.int32(0), jnp.int32(0), jnp.bool(False), populations, self.evolution.history.first_streak())
 
     def _found(self, role: str, inherited: Mapping[str, Array] | None) -> Population:
         anatomy, genome, keys = self.anatomies[role], self.genomes[role], self.keys[role]
@@ -117,7 +133,7 @@ class Run:
         return Population(genes, fixed, self.evolution.algorithm.init(genes, genome, keys[_Purpose.MEMORY]))
 
     def is_over(self, state: RunState) -> Bool[Array, ""]:
-        mastered = state.stages_passed >= self.evolution.task.stage_count()
+        mastered = state.stages_passed >= self.evolution.stage_count
         return state.failed | (mastered & self.evolution.stop_at_criterion)
 
     def step(self, state: RunState) -> tuple[RunState, dict[str, Float[Array, ""]]]:
@@ -130,23 +146,23 @@ class Run:
             summary = summarise(scores[role]) | {"diversity": self.genomes[role].diversity(genes)}
             record |= {column(role, name): value for name, value in summary.items()}
             failed |= summary["nonfinite"] == self.evolution.population
-            evaluation = Evaluation(scores[role], jax.vmap(task.objectives_of)(scores[role]))
+            evaluation = _evaluation(task, scores[role])
             key = self._key(role, _Purpose.BREEDING, state)
             genes, memory = self.evolution.algorithm.breed(genes, evaluation, memory, self.genomes[role], key)
             populations[role] = Population(genes, fixed, memory)
-        passed = state.stages_passed + jnp.asarray(tasks[FOCAL].meets_criterion(scores[FOCAL]), jnp.int32)
-        passed = jnp.minimum(passed, self.evolution.task.stage_count())
+        passes, streak = self.evolution.history.passes(tasks[FOCAL], scores[FOCAL], record, state.streak)
+        passed = jnp.minimum(state.stages_passed + passes, self.evolution.stage_count)
         record["stages_passed"] = passed.astype(float)
-        return RunState(state.generation + 1, passed, failed, populations), record
+        return RunState(state.generation + 1, passed, failed, populations, streak), record
 
     def judge(self, state: RunState) -> dict[str, Champion]:
         return {role: self._judge(role, state) for role in self.tasks}
 
     def _judge(self, role: str, state: RunState) -> Champion:
         rounds = jr.split(self._key(role, _Purpose.CONTEST, state), CONTEST_ROUNDS)
-        contest = lax.map(lambda key: self._score(role, state, key).fitness, rounds)
-        viable = jnp.isfinite(contest)
-        merit = (jnp.where(viable, contest, 0) / CONTEST_ROUNDS).sum(0)
+        contest = lax.map(functools.partial(self._score, role, state), rounds)
+        viable = jnp.isfinite(contest.fitness)
+        merit = (jnp.where(viable, contest.fitness, 0) / CONTEST_ROUNDS).sum(0)
         most_often_viable = viable.sum(0) == viable.sum(0).max()
         genes = state.populations[role].genes.of(jnp.where(most_often_viable, merit, -jnp.inf).argmax())
 
@@ -164,14 +180,32 @@ class Run:
         if yardstick is not None:
             ideal, blind = viable_mean(jnp.stack(yardstick), viable)
             measures |= {"ideal": ideal, "blind": blind, "efficiency": (fitness - blind) / (ideal - blind)}
-        return Champion(genes, Score(fitness, **measures), jnp.sum(~viable))
+        if role == FOCAL and self.evolution.stage_count > 1:
+            measures["stages_left"] = self.evolution.stage_count - 1 - self._stage(state)
+        front = self._front(state, contest, rounds) if role == FOCAL else None
+        return Champion(genes, Score(fitness, **measures), jnp.sum(~viable), front)
+
+    def _front(self, state: RunState, contest: Score, fresh_rounds: PRNGKeyArray) -> Front | None:
+        def judged(rounds: Score) -> tuple[dict[str, Float[Array, " population"]], Score]:
+            means: Score = jax.tree.map(lambda values: (values / len(values)).sum(0), rounds)
+            return self.evolution.algorithm.aims(_evaluation(self._tasks_now(state)[FOCAL], means)), means
+
+        aims, scores = judged(contest)
+        if not aims:
+            return None
+        members = pareto_ranks(viable_objectives(aims, jnp.isfinite(scores.fitness)), enough=1) == 0
+        aims, scores = judged(lax.map(functools.partial(self._score, FOCAL, state), fresh_rounds))
+        return Front(members, Score(scores.fitness, **{name.removeprefix("-"): x for name, x in aims.items()}), scores)
 
     def _key(self, role: str, purpose: _Purpose, state: RunState) -> PRNGKeyArray:
         return jr.fold_in(self.keys[role][purpose], state.generation)
 
+    def _stage(self, state: RunState) -> Int[Array, ""]:
+        return jnp.minimum(state.stages_passed, self.evolution.stage_count - 1)
+
     def _tasks_now(self, state: RunState) -> dict[str, Task]:
-        task = self.evolution.task
-        stage = jnp.minimum(state.stages_passed, task.stage_count() - 1)
+        stage = self._stage(state)
+        task = self.evolution.history.task_in(stage, self.evolution.task)
         focal, *partners = cast(task.at_moment(state.generation, stage)).items()
         return dict([focal, *((role, each.at_moment(state.generation, stage)) for role, each in partners)])
 
@@ -198,6 +232,10 @@ class Run:
         members = state.populations[role].genes, jr.split(life_key, self.evolution.population)
         scores = self.spread(lambda part: live(part, stimuli), members)
         return Score(jnp.where(jnp.isfinite(scores.fitness), scores.fitness, -jnp.inf), **scores.measures)
+
+
+def _evaluation(task: Task, scores: Score) -> Evaluation:
+    return Evaluation(scores, jax.vmap(task.objectives_of)(scores))
 
 
 def _checked(score: Score, task: Task) -> Score:

@@ -32,6 +32,10 @@ class AbstractAlgorithm(Configurable):
         """The memory at the start of a run. This is also the place to refuse genes or sizes."""
         return None
 
+    def aims(self, evaluation: Evaluation) -> dict[str, Float[Array, " population"]]:
+        """The objectives, if there are several whose front is to be reported. Names with a leading - are lowered."""
+        return {}
+
     @abc.abstractmethod
     def breed(
         self, population: Genes, evaluation: Evaluation, memory: PyTree, genome: Genome, key: PRNGKeyArray

@@ -66,6 +66,8 @@ class Anatomy:
             nearest = max((path for path in declared if _covers(path, name)), key=len, default=None)
             is_float = jnp.issubdtype(array.dtype, jnp.floating)
             kind = declared[nearest] if nearest is not None else Bits() if array.dtype == bool else Real()
+            if array.dtype == bool and nearest != name and not isinstance(kind, Fixed):
+                kind = Bits()  # a kind for a whole network is meant for its weights, not its masks
             if isinstance(kind, Real) and not is_float:
                 raise InputError(
                     f"The individual's array {name!r} holds {array.dtype}, so it cannot be real genes. In "

@@ -1,5 +1,6 @@
 """Mutation, with random numbers drawn only for the loci that mutate."""
 
+import functools
 import itertools
 from collections.abc import Callable
 from typing import Any
@@ -29,19 +30,20 @@ class Mutation(Configurable):
     bit_rate: float | None = setting(None, "chance that a bit flips; none: one a genome, at most 0.05", ge=0, le=1)
     choice_rate: float | None = setting(None, "chance that a choice changes; none: as for bits", ge=0, le=1)
 
-    def __call__(self, children: Genes, genome: Genome, key: PRNGKeyArray) -> Genes:
-        kinds = zip((self._reals, self._bits, self._choices), children, jr.split(key, 3), strict=True)
+    def __call__(self, children: Genes, genome: Genome, key: PRNGKeyArray, *, reflect: bool = True) -> Genes:
+        """A real that passes a bound is reflected, or else stops on it, which piles genes up there even under drift."""
+        operators = functools.partial(self._reals, reflect=reflect), self._bits, self._choices
+        kinds = zip(operators, children, jr.split(key, 3), strict=True)
         return Genes(*(mutate(genes, genome, own_key) if genes.size else genes for mutate, genes, own_key in kinds))
 
-    def _reals(self, reals: Array, genome: Genome, key: PRNGKeyArray) -> Array:
+    def _reals(self, reals: Array, genome: Genome, key: PRNGKeyArray, reflect: bool) -> Array:
         def step(loci: Array, uniform: Array) -> tuple[Array, Array]:
             return loci, np.sqrt(2).item() * lax.erf_inv(2 * uniform - 1 + 2.0**-24)
 
         moved = reals + self.size * genome.real_scales() * _sprinkle(reals, reals.shape[1], self.rate, step, key)
         low, high = (genome.for_each(Real, lambda kind: kind.low), genome.for_each(Real, lambda kind: kind.high))
-        # Clipping alone would pile genes up on the bounds, even under drift.
         reflected = jnp.where(moved < low, 2 * low - moved, jnp.where(moved > high, 2 * high - moved, moved))
-        return jnp.clip(reflected, low, high)
+        return jnp.clip(reflected if reflect else moved, low, high)
 
     def _bits(self, words: Array, genome: Genome, key: PRNGKeyArray) -> Array:
         counts = genome.bits_per_word

@@ -1,15 +1,17 @@
 """From what a user asks for to a result folder: settings, sweeps, shards, Slurm, and reading them back."""
 
+from ._calibration import champions_usage, costs_field, founders_usage
 from ._check import Check, check_experiment
-from ._design import Experiment, describe_task, design
+from ._design import describe_task, design
 from ._folder import Folder, write_atomically
 from ._manifest import FORMAT, Manifest, as_toml_value, is_plain, read_document
 from ._registry import as_file, find_class, find_task, registered, source_of, stop_if_only_reading, summary_of
 from ._results import Individuals, Results, load
 from ._runner import Progress, Runner
+from ._setup import Experiment
 from ._slurm import ClusterRunner, Slurm
 from ._status import Status, status
-from ._tables import as_csv, refresh_tables
+from ._tables import as_csv, refresh_tables, write_csv
 from ._throughput import Throughput, measure_throughput
 
 __all__ = [
@@ -29,11 +31,14 @@ __all__ = [
     "as_csv",
     "as_file",
     "as_toml_value",
+    "champions_usage",
     "check_experiment",
+    "costs_field",
     "describe_task",
     "design",
     "find_class",
     "find_task",
+    "founders_usage",
     "is_plain",
     "load",
     "measure_throughput",
@@ -45,4 +50,5 @@ __all__ = [
     "stop_if_only_reading",
     "summary_of",
     "write_atomically",
+    "write_csv",
 ]

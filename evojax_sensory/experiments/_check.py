@@ -17,9 +17,9 @@ from jaxtyping import PRNGKeyArray, PyTree
 from ..engine import Run, population_map
 from ..errors import InputError
 from ..task import FOCAL, Score
-from ._design import Experiment
 from ._diagnosis import explained
 from ._runner import Runner
+from ._setup import Experiment
 
 _ROUNDS = 3
 

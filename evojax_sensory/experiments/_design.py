@@ -7,72 +7,37 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..engine import Evolution
-from ..errors import InputError, unknown_name
-from ..evolution import AbstractAlgorithm, GeneticAlgorithm
-from ..settings import NONE, Configurable, Described, declared_settings, describe_settings, setting, with_settings
+from ..costs import Costs
+from ..errors import InputError, notify, unknown_name
+from ..evolution import NSGA2, AbstractAlgorithm, GeneticAlgorithm
+from ..settings import (
+    NONE,
+    Described,
+    declared_settings,
+    describe_settings,
+    kinds_of,
+    with_settings,
+)
 from ..task import Task
-from ._manifest import is_plain, read_request
+from ._calibration import costs_field, founders_usage
+from ._manifest import Request, is_plain, read_request
 from ._registry import find_task, source_of
+from ._setup import ALGORITHM, SCHEDULE, TASK, Experiment, Schedule, Setup, owner_of
+from ._stages import staged_values
 from ._sweeps import expand
 
-_TASK, _ALGORITHM, _SCHEDULE = "task", "algorithm", "schedule"
 _SWEPT_SCHEDULE = "population", "seed"
-
-
-class Schedule(Configurable):
-    """How much evolution there is."""
-
-    generations: int = setting(200, "generations in each run", ge=0, le=10**9)
-    population: int = setting(128, "individuals in each population", ge=2, le=10**9)
-    replicates: int = setting(16, "independent runs of each cell of the sweep", ge=1, le=10**7)
-    seed: int = setting(0, "decides all random numbers", ge=0, lt=2**32)
-    snapshot_every: int = setting(0, "also keep the populations this often; 0: only the last", unit="generations", ge=0)
-    stop_at_criterion: bool = setting(False, "end a run when it meets the task's criterion in its last stage")
-    founders: Path | None = setting(None, "a result folder whose last populations found the runs")
-
-
-@dataclasses.dataclass(frozen=True)
-class Setup:
-    """Every setting of one cell. Names without a prefix are the task's first, then the others'."""
-
-    task: Task
-    algorithm: AbstractAlgorithm
-    schedule: Schedule
-
-    @property
-    def evolution(self) -> Evolution:
-        return Evolution(self.task, self.algorithm, self.schedule.population, self.schedule.stop_at_criterion)
-
-    def value_of(self, name: str) -> Any:
-        """The value of a setting, or `dataclasses.MISSING` if this cell's parts do not have it."""
-        owner, inner = _owner(name, vars(self))
-        value = getattr(self, owner)
-        for attribute in inner.split("."):
-            value = getattr(value, attribute, dataclasses.MISSING)
-        return getattr(value, "kind", value) if isinstance(value, Configurable) else value
-
-
-@dataclasses.dataclass(frozen=True)
-class Experiment:
-    source: str | None  # how the command would name the task, if it can
-    base: Setup
-    cells: list[dict[str, Any]]  # the swept values of each cell
-    setups: list[Setup]
-
-    @property
-    def schedule(self) -> Schedule:
-        return self.base.schedule
 
 
 def design(
     task: Task | type[Task] | str | os.PathLike[str],
     *,
-    algorithm: AbstractAlgorithm | None = None,
+    algorithm: AbstractAlgorithm | str | None = None,
     protocol: str | None = None,
     settings: Mapping[str, Any] | None = None,
     sweep: Mapping[str, Any] | None = None,
     cells: Sequence[Mapping[str, Any]] = (),
+    stages: Mapping[str, Any] | None = None,
     **schedule: Any,
 ) -> Experiment:
     """Resolve an experiment. The arguments are those of `evolve`; later layers of settings override earlier ones."""
@@ -80,31 +45,83 @@ def design(
     for name in set(settings) & set(sweep).union(*cells):
         raise InputError(f"{name} is both set and swept. Keep one of the two.")
     if isinstance(task, str | os.PathLike) and str(task).lower().endswith(".toml"):
-        task, own_protocol, from_file, expanded = _from_file(Path(task), settings, sweep, cells)
-        protocol = protocol or own_protocol
+        task, request = _from_file(Path(task), settings, sweep, cells)
+        from_file, expanded = request.settings, request.cells
+        protocol, stages = protocol or request.protocol, stages or request.stages
     else:
         from_file, expanded = {}, expand(sweep, cells)
 
     source, subject = _identified(task)
-    subjects = {_TASK: subject, _ALGORITHM: algorithm or GeneticAlgorithm(), _SCHEDULE: Schedule}
-    preset = _by_owner(_protocol(subject, protocol), subjects)
+    staged = staged_values(subject, stages or {}, taken={*settings}.union(*expanded))
+    is_built = isinstance(algorithm, AbstractAlgorithm)
+    algorithm, from_file, settings = _algorithm(algorithm, from_file, settings)
+    subjects = {TASK: subject, ALGORITHM: algorithm, SCHEDULE: Schedule}
+    preset = _preset(subjects, protocol)
     if protocol is None:  # what the user has built stands, unless a protocol is asked for by name
-        preset[_ALGORITHM] = {} if algorithm else preset[_ALGORITHM]
-        preset[_TASK] = preset[_TASK] if isinstance(subject, type) else {}
+        preset[ALGORITHM] = {} if is_built else preset[ALGORITHM]
+        preset[TASK] = preset[TASK] if isinstance(subject, type) else {}
     without_default = [name for name, each in describe_settings(subject).items() if each.value is dataclasses.MISSING]
     only_swept = {name: expanded[0][name] for name in without_default if name in expanded[0]}
-    given = {f"{_SCHEDULE}.{name}": value for name, value in schedule.items() if value is not None}
-    layers = [preset, *(_by_owner(layer, subjects) for layer in (only_swept, from_file, settings, given))]
+    given = {f"{SCHEDULE}.{name}": value for name, value in schedule.items() if value is not None}
+    last = {name: values[-1] for name, values in staged.items()}
+    layers = [preset, *(_by_owner(layer, subjects) for layer in (only_swept, from_file, settings, last, given))]
     merged = {owner: _merged(each, (layer[owner] for layer in layers)) for owner, each in subjects.items()}
-    base = Setup(**{owner: with_settings(each, merged[owner]) for owner, each in subjects.items()})
+    base = Setup(**{owner: with_settings(each, merged[owner]) for owner, each in subjects.items()}, stages=staged)
     setups = [_cell_setup(base, cell) for cell in expanded]
+    if all(map(_lacks_prices, setups)):
+        base = _priced(base)
+        setups = [_cell_setup(base, cell) for cell in expanded]
     return Experiment(source, base, _swept_values(expanded, setups), setups)
+
+
+def _algorithm(
+    given: AbstractAlgorithm | str | None, from_file: dict[str, Any], settings: dict[str, Any]
+) -> tuple[AbstractAlgorithm, dict[str, Any], dict[str, Any]]:
+    """The algorithm, and the settings that remain. Of a file's other algorithm, what does not apply is dropped."""
+    from_file, settings, kinds = dict(from_file), dict(settings), kinds_of(AbstractAlgorithm)  # type: ignore[type-abstract]
+    in_file, named = from_file.pop(f"{ALGORITHM}.kind", GeneticAlgorithm.kind), settings.pop(ALGORITHM, None)
+    chosen = given or named or in_file
+    if not isinstance(chosen, AbstractAlgorithm):
+        if (name := str(chosen).lower()) not in kinds:
+            raise unknown_name("algorithm", str(chosen), kinds)
+        chosen = kinds[name]()
+    if getattr(chosen, "kind", in_file) != in_file:
+        own = tuple(f"{ALGORITHM}.{name}" for name in declared_settings(type(chosen)))
+        from_file = {
+            name: x for name, x in from_file.items() if name.startswith(own) or not name.startswith(f"{ALGORITHM}.")
+        }
+    return chosen, from_file, settings
+
+
+def _preset(subjects: Mapping[str, Any], protocol: str | None) -> dict[str, dict[str, Any]]:
+    """The default protocol is written for the genetic algorithm. Another takes those of its settings that it has."""
+    values = _protocol(subjects[TASK], protocol)
+    if protocol is not None:
+        return _by_owner(values, subjects)
+    preset = _by_owner(values, {**subjects, ALGORITHM: GeneticAlgorithm})
+    own = declared_settings(subjects[ALGORITHM].__class__)
+    return preset | {ALGORITHM: {name: x for name, x in preset[ALGORITHM].items() if name.partition(".")[0] in own}}
+
+
+def _lacks_prices(setup: Setup) -> bool:
+    """Whether the front of performance against cost is asked for, and nothing has a price."""
+    task, algorithm = setup.task, setup.algorithm
+    if not isinstance(algorithm, NSGA2) or algorithm.objectives or type(task).objectives_of is not Task.objectives_of:
+        return False
+    return (field := costs_field(task)) is not None and getattr(task, field) == Costs()
+
+
+def _priced(setup: Setup) -> Setup:
+    prices = Costs.calibrated(founders_usage(setup.task)).as_settings(str(costs_field(setup.task)))
+    listed = ", ".join(f"{name}={price:g}" for name, price in prices.items())
+    notify(f"No cost had a price, so founders are charged 0.1 in Ames's shares: {listed}.")
+    return dataclasses.replace(setup, task=with_settings(setup.task, prices))
 
 
 def _from_file(
     file: Path, settings: Mapping[str, Any], sweep: Mapping[str, Any], cells: Sequence[Mapping[str, Any]]
-) -> tuple[type[Task], str | None, dict[str, Any], list[dict[str, Any]]]:
-    """A TOML file's task, protocol, settings and cells. What the user sets or sweeps beside it takes its place."""
+) -> tuple[type[Task], Request]:
+    """A TOML file's task, and its request with every cell listed. What the user gives beside it takes its place."""
     request, overridden = read_request(file), {*settings, *sweep}.union(*cells)
     task = find_task(request.task)
     own_sweep = {name: values for name, values in request.sweep.items() if name not in overridden}
@@ -112,24 +129,26 @@ def _from_file(
     own_cells = list({repr(cell): cell for cell in own_cells}.values())
     declared = {name: each.declared.annotation for name, each in describe_settings(task).items()}
     paths = {name for name, annotation in declared.items() if Path in (annotation, *typing.get_args(annotation))}
-    paths = (paths | {f"{_SCHEDULE}.founders"}) - overridden
+    paths = (paths | {f"{SCHEDULE}.founders"}) - overridden
 
     def beside_the_file(values: Mapping[str, Any]) -> dict[str, Any]:
         relative = [name for name in paths & set(values) if str(values[name]).strip().lower() not in ("", NONE)]
         return dict(values) | {name: file.parent / Path(str(values[name])).expanduser() for name in relative}
 
     expanded = expand(own_sweep | dict(sweep), cells or own_cells)
-    return task, request.protocol, beside_the_file(request.settings), list(map(beside_the_file, expanded))
+    return task, request._replace(settings=beside_the_file(request.settings), cells=[*map(beside_the_file, expanded)])
 
 
-def describe_task(task: type[Task]) -> dict[str, dict[str, Described]]:
+def describe_task(task: type[Task], algorithm: str | None = None) -> dict[str, dict[str, Described]]:
     """Every setting that a run of this task takes, at its default. No input is read."""
-    subjects: dict[str, Any] = {_TASK: task, _ALGORITHM: GeneticAlgorithm, _SCHEDULE: Schedule}
-    preset = _by_owner(_protocol(task, None), subjects)
+    subjects: dict[str, Any] = {TASK: task, ALGORITHM: _algorithm(algorithm, {}, {})[0], SCHEDULE: Schedule}
+    preset = _preset(subjects, None)
     own = describe_settings(task)
-    own |= {name: own[name]._replace(value=value) for name, value in preset[_TASK].items() if name in own}
-    algorithm, schedule = (describe_settings(with_settings(subjects[of], preset[of])) for of in (_ALGORITHM, _SCHEDULE))
-    return {"Settings of the task": own, "Settings of the algorithm": algorithm, "Settings of the runs": schedule}
+    own |= {name: own[name]._replace(value=value) for name, value in preset[TASK].items() if name in own}
+    of_algorithm, schedule = (
+        describe_settings(with_settings(subjects[of], preset[of])) for of in (ALGORITHM, SCHEDULE)
+    )
+    return {"Settings of the task": own, "Settings of the algorithm": of_algorithm, "Settings of the runs": schedule}
 
 
 def _identified(task: Any) -> tuple[str | None, Any]:
@@ -146,22 +165,10 @@ def _protocol(task: Task | type[Task], name: str | None) -> Mapping[str, Any]:
     return task.protocols.get(name or "default", {})
 
 
-def _owner(name: str, subjects: Mapping[str, Any]) -> tuple[str, str]:
-    head, _, rest = name.partition(".")
-    for owner, subject in subjects.items():
-        if head in declared_settings(subject if isinstance(subject, type) else type(subject)):
-            return owner, name
-    if head in subjects and rest:
-        return head, rest
-    raise unknown_name(
-        "setting", name, (known for subject in subjects.values() for known in describe_settings(subject))
-    )
-
-
 def _by_owner(values: Mapping[str, Any], subjects: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
     sorted_out: dict[str, dict[str, Any]] = {owner: {} for owner in subjects}
     for name, value in values.items():
-        owner, inner = _owner(name, subjects)
+        owner, inner = owner_of(name, subjects)
         sorted_out[owner][inner] = value
     return sorted_out
 
@@ -179,10 +186,12 @@ def _merged(subject: Any, layers: Iterable[Mapping[str, Any]]) -> dict[str, Any]
 
 
 def _cell_setup(base: Setup, cell: Mapping[str, Any]) -> Setup:
-    values = _by_owner(cell, vars(base))
-    for name in set(values[_SCHEDULE]) - set(_SWEPT_SCHEDULE):
+    values = _by_owner(cell, base.parts)
+    for name in set(values[SCHEDULE]) - set(_SWEPT_SCHEDULE):
         raise InputError(f"{name} cannot be swept: it is the same for a whole experiment.")
-    return Setup(**{owner: with_settings(subject, values[owner]) for owner, subject in vars(base).items()})
+    return dataclasses.replace(
+        base, **{owner: with_settings(each, values[owner]) for owner, each in base.parts.items()}
+    )
 
 
 def _swept_values(cells: list[dict[str, Any]], setups: list[Setup]) -> list[dict[str, Any]]:

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from ..engine import Group
 from ..errors import InputError
-from ._design import Experiment
 from ._manifest import as_toml_value
 from ._results import load
+from ._setup import Experiment
 
 
 class Founders:

@@ -15,8 +15,10 @@ FORMAT = 1
 """The version of the result folder's layout."""
 
 _SCHEDULE = ("generations", "population", "replicates", "seed", "snapshot_every", "stop_at_criterion", "founders")
+_CRITERION = {"criterion": NONE, "criterion_generations": 1}  # as they are where a file does not give them
 _GROWING = "generations", "replicates"
 _KEYS = {"task": str, "protocol": str, "settings": dict, "algorithm": dict, "sweep": dict, "cells": list}
+_KEYS |= {"stages": dict}
 
 
 class Request(NamedTuple):
@@ -25,12 +27,13 @@ class Request(NamedTuple):
     settings: dict[str, Any]
     sweep: dict[str, Any]
     cells: list[dict[str, Any]]
+    stages: dict[str, Any]
 
 
 def read_request(path: Path) -> Request:
     document = read_document(path)
     for key, value in document.items():
-        if key not in (known := (*_KEYS, *_SCHEDULE, "format", "provenance")):
+        if key not in (known := (*_KEYS, *_SCHEDULE, *_CRITERION, "format", "provenance")):
             raise InputError(f"{path}: {unknown_name('key', key, known)} The task's own go under [settings].")
         if type(value) is not _KEYS.get(key, type(value)) or (key == "cells" and {*map(type, value)} - {dict}):
             form = {"cells": "[[cells]]", "task": 'task = "NAME"', "protocol": 'protocol = "NAME"'}.get(key, f"[{key}]")
@@ -40,10 +43,11 @@ def read_request(path: Path) -> Request:
     if opaque := document.get("provenance", {}).get("python_settings"):
         raise InputError(f"{path} was run with settings that only Python can give ({', '.join(opaque)}). Use evolve.")
     task = str(path.parent / document["task"]) if ".py" in document["task"] else document["task"]
-    schedule = {key: document[key] for key in _SCHEDULE if key in document}
+    schedule = {key: document[key] for key in (*_SCHEDULE, *_CRITERION) if key in document}
     others = _dotted({"algorithm": document.get("algorithm", {}), "schedule": schedule})
     settings, cells = (_dotted(document.get("settings", {})) | others, list(map(_dotted, document.get("cells", []))))
-    return Request(task, document.get("protocol"), settings, _dotted(document.get("sweep", {})), cells)
+    sweep, stages = (_dotted(document.get(key, {})) for key in ("sweep", "stages"))
+    return Request(task, document.get("protocol"), settings, sweep, cells, stages)
 
 
 def read_document(path: Path) -> dict[str, Any]:
@@ -86,20 +90,23 @@ class Manifest:
     algorithm: dict[str, Any]
     cells: list[dict[str, Any]]
     provenance: dict[str, Any]
+    stages: dict[str, list[float]]
 
     @classmethod
     def read(cls, path: Path) -> Self:
         document = read_document(path)
         try:
             schedule = {key: document[key] for key in _SCHEDULE}
+            schedule |= {key: document.get(key, default) for key, default in _CRITERION.items()}
             tables = (document["settings"], document["algorithm"], document.get("cells", [{}]), document["provenance"])
         except KeyError:
             raise InputError(f"{path.parent} holds an {path.name} that no run wrote. Choose another folder.") from None
-        return cls(document.get("task"), schedule, *tables)
+        return cls(document.get("task"), schedule, *tables, document.get("stages", {}))
 
     def as_toml(self) -> str:
         document = {"format": FORMAT, "task": self.task, **self.schedule, "cells": self.cells if self.swept else None}
-        document |= {"settings": self.settings, "algorithm": self.algorithm, "provenance": self.provenance}
+        document |= {"settings": self.settings, "algorithm": self.algorithm, "stages": self.stages or None}
+        document |= {"provenance": self.provenance}
         return tomli_w.dumps({key: value for key, value in document.items() if value is not None})
 
     @property
@@ -144,7 +151,9 @@ class Manifest:
             **self.schedule,
             **{f"{name} " if name in self.schedule else name: value for name, value in self.settings.items()},
             **{f"algorithm.{name}": value for name, value in self.algorithm.items()},
+            "algorithm.kind": self.algorithm.get("kind", "ga"),
             "the sweep": self.cells,
+            "the list of stages": self.stages,
             "the task's source": record["task_source"],
             "the floating-point precision": record["float"],
             **{f"the setting {name}": digest for name, digest in record["python_settings"].items()},

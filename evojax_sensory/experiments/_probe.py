@@ -1,6 +1,6 @@
 """Playing new stimuli to evolved animals."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,14 +20,34 @@ if TYPE_CHECKING:
     from ._results import Results
 
 
-def probe(
-    results: "Results", files: Sequence[Path], runs: Sequence[int], whole_population: bool, generation: int | None
-) -> pd.DataFrame:
-    if not runs or not files:
-        raise InputError(f"{results.folder} has no finished run to probe yet." if files else "Give a file to play.")
-    everyone = whole_population or generation is not None
-    files = list(dict.fromkeys(files))
+Stimuli = Callable[[Task], Mapping[str, PyTree]]
+"""What to play, by name, to the animals of a task with these settings."""
+
+
+def stimuli_in(files: Sequence[Path]) -> Stimuli:
+    if not (files := list(dict.fromkeys(files))):
+        raise InputError("Give a file to play.")
     names_clash = len({file.name for file in files}) < len(files)
+
+    def read(task: Task) -> dict[str, PyTree]:
+        stimuli = {
+            f"{file if names_clash else file.name}#{number}": stimulus
+            for file in files
+            for number, stimulus in enumerate(task.read_probe(file), 1)
+        }
+        if not stimuli:
+            raise InputError(f"The task found no stimulus in {', '.join(map(str, files))}.")
+        return stimuli
+
+    return read
+
+
+def play(
+    results: "Results", stimuli: Stimuli, runs: Sequence[int], whole_population: bool, generation: int | None
+) -> pd.DataFrame:
+    if not runs:
+        raise InputError(f"{results.folder} has no finished run to probe yet.")
+    everyone, order = whole_population or generation is not None, dict[str, int]()
     tables = []
     for members in results.manifest.runs_by_cell(runs).values():
         task = results.task(members[0])
@@ -43,16 +63,12 @@ def probe(
             {"individual": np.tile(range(size), len(members))} if everyone else {}
         )
         with explained(task):
-            for order, file in enumerate(files):
-                for number, stimulus in enumerate(task.read_probe(file), 1):
-                    label = f"{file if names_clash else file.name}#{number}"
-                    for output, response in _answers(task, arrays, stimulus).items():
-                        columns = {"stimulus": label, **who, "output": output, "response": np.asarray(response)}
-                        tables.append(pd.DataFrame(columns).assign(order=order, number=number))
-    if not tables:
-        raise InputError(f"The task found no stimulus in {', '.join(map(str, files))}.")
-    table = pd.concat(tables).sort_values(["order", "number", "run"], kind="stable", ignore_index=True)
-    return table.drop(columns=["order", "number"])
+            for label, stimulus in stimuli(task).items():
+                order.setdefault(label, len(order))
+                for output, response in _answers(task, arrays, stimulus).items():
+                    columns = {"stimulus": label, **who, "output": output, "response": np.asarray(response)}
+                    tables.append(pd.DataFrame(columns).assign(order=order[label]))
+    return pd.concat(tables).sort_values(["order", "run"], kind="stable", ignore_index=True).drop(columns="order")
 
 
 @eqx.filter_jit

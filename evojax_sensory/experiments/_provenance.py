@@ -20,17 +20,17 @@ import numpy as np
 
 from ..engine import Run
 from ..settings import Configurable, describe_settings
-from ._design import Experiment
 from ._folder import Folder
 from ._manifest import Manifest, as_toml_value, is_plain
 from ._registry import summary_of
+from ._setup import Experiment
 
 _PACKAGES = "evojax-sensory", "jax", "jaxlib", "equinox", "numpy"
 
 
 def manifest_of(experiment: Experiment) -> Manifest:
     base = experiment.base
-    values = {owner: _values(subject) for owner, subject in vars(base).items()}
+    values = {owner: _values(subject) for owner, subject in base.parts.items()}
     plain = {owner: {key: as_toml_value(x) for key, x in own.items() if is_plain(x)} for owner, own in values.items()}
     swept_everywhere = set.intersection(*map(set, experiment.cells))
     unswept = [value for name, value in values["task"].items() if name not in swept_everywhere]
@@ -47,7 +47,7 @@ def manifest_of(experiment: Experiment) -> Manifest:
         "task_summary": summary_of(type(base.task)),
         "units": {
             name: each.declared.unit
-            for subject in reversed(vars(base).values())
+            for subject in reversed(base.parts.values())
             for name, each in describe_settings(subject).items()
             if each.declared.unit
         },
@@ -55,7 +55,8 @@ def manifest_of(experiment: Experiment) -> Manifest:
         "python_settings": {key: _digest(x) for own in values.values() for key, x in own.items() if not is_plain(x)},
     }
     cells = [{name: as_toml_value(value) for name, value in cell.items()} for cell in experiment.cells]
-    return Manifest(experiment.source, plain["schedule"], plain["task"], plain["algorithm"], cells, provenance)
+    algorithm = {"kind": getattr(base.algorithm, "kind", type(base.algorithm).__qualname__), **plain["algorithm"]}
+    return Manifest(experiment.source, plain["schedule"], plain["task"], algorithm, cells, provenance, base.stages)
 
 
 def _values(subject: Configurable) -> dict[str, Any]:

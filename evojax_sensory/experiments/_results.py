@@ -5,7 +5,7 @@ import functools
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, overload
 
@@ -24,6 +24,8 @@ from ..evolution import Anatomy
 from ..settings import declared_settings, setting_arguments
 from ..task import FOCAL, Task
 from ._folder import Folder
+from ._fronts import FRONT
+from ._probe import Stimuli, play, stimuli_in
 from ._registry import as_file, find_task
 from ._shards import Arrays, DamagedFile, Shard, packed_genes, read_arrays
 from ._tables import HISTORY, RUNS, STATES, describe_runs, tables_are_current, write_tables
@@ -85,6 +87,14 @@ class Results:
         )
         return opener(path, engine="h5netcdf")
 
+    @functools.cached_property
+    def front(self) -> pd.DataFrame | None:
+        """A row for each individual on a run's Pareto front, objectives first; None if there was one objective."""
+        if FRONT not in self.history.attrs.get("tables", ""):
+            return None
+        described, front = describe_runs(self.manifest), pd.read_csv(self._tables / FRONT)
+        return described.merge(front.drop(columns=front.columns[1 : described.shape[1]]), on="run")
+
     @property
     def states(self) -> NDArray[np.str_]:
         """For each run: "missing", "unfinished", "finished" or "failed"."""
@@ -99,10 +109,30 @@ class Results:
         """The runs that met a generation in which no individual had a finite fitness."""
         return [int(run) for run in np.flatnonzero(self.states == "failed")]
 
+    def runs_by_cell(self) -> list[pd.DataFrame]:
+        """The rows of `runs` for each cell of the sweep, in the order in which the cells were given."""
+        count = len(self.manifest.cells)
+        return [self.runs.iloc[cell::count] for cell in range(count)]
+
     def generations_to_criterion(self, stage: int = 0) -> "pd.Series[float]":
         """How many generations each run had lived when it first passed this stage; NaN if it never did."""
         passed = (self.history["stages_passed"] > stage).to_numpy()
         return pd.Series(np.where(passed.any(1), (~passed).cumprod(1).sum(1) + 1, np.nan)).rename_axis("run")
+
+    def generations_in_stages(self) -> pd.DataFrame:
+        """How many generations each run (a row) took to pass each stage (a column); NaN where it did not."""
+        reached = int(self.history["stages_passed"].fillna(0).to_numpy().max(initial=0))
+        ends = pd.DataFrame({stage: self.generations_to_criterion(stage) for stage in range(max(1, reached))})
+        return (ends - ends.shift(axis=1, fill_value=0)).rename_axis(columns="stage")
+
+    def stage_warning(self) -> str | None:
+        """What a reader must know if some runs never reached their last stage."""
+        if "stages_left" not in self.runs or not (count := (self.runs["stages_left"] > 0).sum()):
+            return None
+        return (
+            f"{count:,} of {len(self.runs):,} runs ended before their last stage, and are scored on the one that they "
+            "had reached: see stages_left in runs.csv. More generations would take them further."
+        )
 
     def task(self, run: int = 0) -> Task:
         """The task with this run's settings, and with its inputs as they were read then."""
@@ -167,10 +197,20 @@ class Results:
         generation: int | None = None,
     ) -> pd.DataFrame:
         """Play the stimuli in `files` to the champions, or to everyone in the last or an ancestral population."""
-        from ._probe import probe
-
         paths = [Path(files)] if isinstance(files, str | os.PathLike) else [Path(file) for file in files]
-        return probe(self, paths, self.finished if runs is None else runs, whole_population, generation)
+        return self.play(stimuli_in(paths), runs=runs, whole_population=whole_population, generation=generation)
+
+    def play(
+        self,
+        stimuli: Mapping[str, PyTree] | Stimuli,
+        *,
+        runs: Sequence[int] | None = None,
+        whole_population: bool = False,
+        generation: int | None = None,
+    ) -> pd.DataFrame:
+        """As `probe`, for stimuli by name that were made in Python, or a function that makes them from the task."""
+        make = stimuli if callable(stimuli) else lambda task: stimuli
+        return play(self, make, self.finished if runs is None else runs, whole_population, generation)
 
     def save(self, out: str | os.PathLike[str]) -> Path:
         """Copy the results to a new or empty folder. Those of `evolve` without `out` are otherwise temporary."""

@@ -12,11 +12,11 @@ import jax
 from ..engine import Batch, Group, group_cells
 from ..errors import InputError, notify
 from . import _limits
-from ._design import Experiment
 from ._diagnosis import explained
 from ._folder import Folder, GroupPlan, ShardPlan
 from ._founders import Founders
 from ._provenance import manifest_of
+from ._setup import Experiment
 from ._shard_runner import Pace, ShardRunner
 from ._shards import DamagedFile, Shard
 from ._tables import refresh_tables

@@ -13,9 +13,10 @@ from jaxtyping import PyTree
 from numpy.typing import NDArray
 
 from ..engine import LONGEST_STRIDE, Batch, RunState, cast, column
-from ..task import Task, derived_names
-from ._design import Experiment
+from ..task import FOCAL, Task, derived_names
 from ._folder import Folder, ShardPlan
+from ._fronts import front_arrays
+from ._setup import Experiment
 from ._shards import Arrays, DamagedFile, Shard, by_path, from_paths, read_arrays, write_arrays
 
 T = TypeVar("T")
@@ -83,7 +84,7 @@ class ShardRunner:
         return self.batch.to_host(self.states._replace(populations={}), self.slots)
 
     def _stopped(self, states: Any) -> NDArray[np.bool_]:
-        stages = self.batch.group.first.task.stage_count()
+        stages = self.batch.group.first.stage_count
         return np.asarray((states.stages_passed >= stages) & self.schedule.stop_at_criterion)
 
     def _evolve(self, pace: Pace, report: Callable[[int], None]) -> None:
@@ -156,7 +157,7 @@ class ShardRunner:
         kept = {
             name: np.concatenate([array, np.zeros((size - len(array), *array.shape[1:]), array.dtype)])
             for name, array in self.stored.arrays.items()
-            if name.startswith(("champion.", "outcome", "judged", "state.generation"))
+            if name.startswith(("champion.", "outcome", "front", "judged", "state.generation"))
         }
         kept["judged"] &= kept.pop("state.generation") == states.generation
         return self.stored.outcomes, kept
@@ -183,6 +184,7 @@ def _judged(champions: dict[str, Any], states: Any) -> tuple[list[str], Arrays]:
         "outcome": np.stack(list(scores.values()), axis=1),
         "outcome_nonfinite": np.sum([champion.nonfinite for champion in champions.values()], axis=0),
         **by_path({role: champion.genes for role, champion in champions.items()}, "champion"),
+        **front_arrays(champions[FOCAL].front),
     }
 
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from ..settings import Configurable, setting
-from ._design import Experiment
 from ._folder import Folder, plan_shards
 from ._limits import Hardware
 from ._runner import Runner
+from ._setup import Experiment
 from ._slurm_queue import queued_shards, slurm_path, submit_script
 
 

@@ -16,7 +16,7 @@ _RANGES = {"lin": np.linspace, "log": np.geomspace}
 
 def expand(sweep: Mapping[str, Any], cells: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
     """Every listed cell with every combination of the swept values. The last setting changes fastest."""
-    axes = {name: _values(name, values) for name, values in sweep.items()}
+    axes = {name: values_of(name, values) for name, values in sweep.items()}
     for name in {name for cell in cells for name in cell} & set(axes):
         raise InputError(f"{name} is both swept and given in the listed cells. Keep one of the two.")
     if (count := max(1, len(cells)) * math.prod(map(len, axes.values()))) > MOST_CELLS:
@@ -25,7 +25,7 @@ def expand(sweep: Mapping[str, Any], cells: Sequence[Mapping[str, Any]]) -> list
     return [_by_dotted_name({**cell, **point}) for cell in cells or [{}] for point in grid]
 
 
-def _values(name: str, values: Any) -> list[Any]:
+def values_of(name: str, values: Any) -> list[Any]:
     if isinstance(values, str):
         is_range = values.partition(":")[0] in _RANGES
         return _range(name, values) if is_range else [value.strip() for value in values.split(",")]

@@ -1,4 +1,4 @@
-"""Gathers the shards into runs.csv and results.nc, one shard in memory at a time."""
+"""Gathers the shards into runs.csv, results.nc and front.csv, one shard in memory at a time."""
 
 import contextlib
 import hashlib
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from ..engine import column
 from ._folder import Folder, write_atomically
+from ._fronts import FRONT, MEMBERS, front_rows
 from ._manifest import FORMAT, Manifest
 from ._shards import DamagedFile, Shard, packed_genes
 
@@ -34,6 +35,11 @@ def as_csv(table: pd.DataFrame) -> str:
     return table.assign(**texts).rename(columns=as_text).to_csv(index=False, lineterminator="\n")
 
 
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    with write_atomically(path) as partial:
+        partial.write_text(as_csv(table), encoding="utf-8")
+
+
 def describe_runs(manifest: Manifest) -> pd.DataFrame:
     """Each run's number, replicate and swept settings."""
     runs = np.arange(manifest.run_count)
@@ -50,9 +56,10 @@ def tables_are_current(folder: Folder) -> bool:
     try:
         with (folder.path / HISTORY).open("rb") as stream, h5py.File(stream) as file:
             made_from = set(file.attrs["made_from"].split())
+            tables = file.attrs.get("tables", RUNS).split()
     except (OSError, KeyError):
         return False
-    return (folder.path / RUNS).exists() and made_from >= _sources(folder, folder.manifest())
+    return all((folder.path / name).exists() for name in tables) and made_from >= _sources(folder, folder.manifest())
 
 
 def _sources(folder: Folder, manifest: Manifest) -> set[str]:
@@ -73,16 +80,18 @@ def refresh_tables(folder: Folder) -> None:
 def write_tables(folder: Folder, destination: Path) -> None:
     manifest = folder.manifest()
     # results.nc says what the tables were made from, so it takes its place last.
-    with write_atomically(destination / HISTORY) as history_path, write_atomically(destination / RUNS) as runs_path:
+    with write_atomically(destination / HISTORY) as history_path:
         with _ErrorsOnClose(history_path, "w+") as stream, h5netcdf.File(stream, "w") as file:
             file.attrs["made_from"] = " ".join(sorted(_sources(folder, manifest)))
-            table = _gather(folder, manifest, _History(file, manifest, _gene_shapes(folder, manifest)))
-        runs_path.write_text(as_csv(table), encoding="utf-8")
+            tables = _gather(folder, manifest, _History(file, manifest, _gene_shapes(folder, manifest)))
+            file.attrs["tables"] = " ".join(tables)
+        for name, table in tables.items():
+            write_csv(table, destination / name)
 
 
-def _gather(folder: Folder, manifest: Manifest, history: "_History") -> pd.DataFrame:
-    """Fill the history, and give the table of runs."""
-    table = describe_runs(manifest)
+def _gather(folder: Folder, manifest: Manifest, history: "_History") -> dict[str, pd.DataFrame]:
+    """Fill the history, and give the other tables by the names of their files."""
+    table, fronts = describe_runs(manifest), []
     outcomes: dict[str, NDArray[Any]] = {}
     counts = {name: np.zeros(len(table), np.int32) for name in ("generations", "state", "champion_nonfinite")}
     for shard in _readable_shards(folder, manifest, skipping=("state.populations.",)):
@@ -90,6 +99,8 @@ def _gather(folder: Folder, manifest: Manifest, history: "_History") -> pd.DataF
         counts["generations"][shard.runs] = shard.generation
         counts["state"][shard.runs] = np.where(shard.failed, 3, np.where(finished, 2, 1))
         history.add(shard, finished)
+        if MEMBERS in shard.arrays:
+            fronts.append(front_rows(shard, finished))
         if finished.any():
             counts["champion_nonfinite"][shard.runs] = shard.arrays["outcome_nonfinite"] * finished
             for name, values in zip(shard.outcomes, shard.arrays["outcome"].T, strict=True):
@@ -97,7 +108,11 @@ def _gather(folder: Folder, manifest: Manifest, history: "_History") -> pd.DataF
                 outcome[shard.runs[finished]] = values[finished]
     history.describe(table, counts)
     measures = {f"measured_{name}" if name in table else name: values for name, values in outcomes.items()}
-    return table.assign(generations=counts["generations"], **(measures or {"fitness": np.full(len(table), np.nan)}))
+    runs = table.assign(generations=counts["generations"], **(measures or {"fitness": np.full(len(table), np.nan)}))
+    if not fronts:
+        return {RUNS: runs}
+    front = pd.concat(fronts).rename(columns={name: f"measured_{name}" for name in manifest.swept})
+    return {RUNS: runs, FRONT: table.merge(front, on="run")}
 
 
 def _readable_shards(folder: Folder, manifest: Manifest, skipping: tuple[str, ...]) -> Iterator[Shard]:
@@ -110,7 +125,7 @@ def _readable_shards(folder: Folder, manifest: Manifest, skipping: tuple[str, ..
 def _gene_shapes(folder: Folder, manifest: Manifest) -> dict[str, tuple[int, ...]]:
     """The shape that holds an array of genes in every cell. Smaller ones are padded with NaN."""
     shapes: dict[str, tuple[int, ...]] = {}
-    for shard in _readable_shards(folder, manifest, skipping=("state.", "history", "champion.", "outcome")):
+    for shard in _readable_shards(folder, manifest, skipping=("state.", "history", "champion.", "outcome", "front")):
         for role, segments in shard.genomes[0].items():
             for segment in segments:
                 name, shape = _gene_variable(role, segment["name"]), segment["shape"]

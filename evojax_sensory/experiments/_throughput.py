@@ -10,8 +10,8 @@ import jax
 import numpy as np
 
 from ..engine import LONGEST_STRIDE
-from ._design import Experiment
 from ._runner import Runner
+from ._setup import Experiment
 
 
 class Throughput(NamedTuple):

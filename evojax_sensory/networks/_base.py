@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import equinox as eqx
+import jax.numpy as jnp
 import jax.random as jr
-from jaxtyping import Array, ArrayLike, Float, PRNGKeyArray
+from jaxtyping import Array, ArrayLike, Bool, Float, PRNGKeyArray
 
 from ..costs import SignallingCost, Usage, accelerating
 
@@ -24,17 +25,35 @@ def random_weights(units: int, inputs: int, spread: float, key: PRNGKeyArray) ->
 
 
 class Layer(eqx.Module):
-    """Weights and biases, drawn uniformly from ±`spread`. Calling it gives each unit's summed input."""
+    """Weights and biases, drawn uniformly from ±`spread`. Calling it gives each unit's summed input.
+
+    A `prunable` layer has a gene for whether each unit is present. Founders have them all.
+    """
 
     weight: Float[Array, "units inputs"]
     bias: Float[Array, " units"]
+    present: Bool[Array, " units"] | None
 
-    def __init__(self, inputs: int, units: int, *, spread: float, key: PRNGKeyArray) -> None:
+    def __init__(self, inputs: int, units: int, *, spread: float, key: PRNGKeyArray, prunable: bool = False) -> None:
         drawn = random_weights(units, inputs + 1, spread, key)
         self.weight, self.bias = drawn[:, :-1], drawn[:, -1]
+        self.present = jnp.ones(units, bool) if prunable else None
 
     def __call__(self, activity: Float[Array, " inputs"]) -> Float[Array, " units"]:
         return self.weight @ activity + self.bias
+
+    @property
+    def neurons(self) -> Float[ArrayLike, ""]:
+        return len(self.bias) if self.present is None else self.present.sum(dtype=float)
+
+    def of_present(self, values: Float[Array, "*rows units"]) -> Float[Array, "*rows units"]:
+        """Zero for the units that are absent."""
+        return values if self.present is None else values * self.present
+
+    def links(self, weight: Float[Array, "units inputs"], source: "Layer | None") -> Float[Array, "units inputs"]:
+        """Weights onto this layer, without those that lack a unit at either end."""
+        weight = weight if source is None else source.of_present(weight)
+        return weight if self.present is None else weight * self.present[:, None]
 
 
 class AbstractNetwork(eqx.Module):

@@ -18,6 +18,7 @@ class FeedForward(AbstractNetwork):
     Args:
         sizes: the number of inputs, then of units in each layer, the output last.
         spread: founders' weights and biases are uniform within ± this.
+        prunable: genes decide which hidden units are present. Absent ones do nothing and cost nothing.
 
     Example:
         >>> retina = FeedForward((36, 10, 1), key=jax.random.key(0))
@@ -29,22 +30,30 @@ class FeedForward(AbstractNetwork):
     activation: Activation = eqx.field(static=True)
 
     def __init__(
-        self, sizes: Sequence[int], *, key: PRNGKeyArray, activation: Activation = jax.nn.sigmoid, spread: float = 1.0
+        self,
+        sizes: Sequence[int],
+        *,
+        key: PRNGKeyArray,
+        activation: Activation = jax.nn.sigmoid,
+        spread: float = 1.0,
+        prunable: bool = False,
     ) -> None:
         if len(sizes) < 2 or min(sizes) < 1:
             raise ValueError(f"FeedForward needs two or more positive sizes, such as (36, 10, 1), got {sizes}.")
-        pairs = zip(itertools.pairwise(sizes), jr.split(key, len(sizes) - 1), strict=True)
-        self.layers = tuple(Layer(*shape, spread=spread, key=layer_key) for shape, layer_key in pairs)
+        hidden = [prunable] * (len(sizes) - 2) + [False]
+        plans = zip(itertools.pairwise(sizes), jr.split(key, len(sizes) - 1), hidden, strict=True)
+        self.layers = tuple(Layer(*shape, spread=spread, key=own, prunable=masked) for shape, own, masked in plans)
         self.activation = activation
 
     def respond(self, stimulus: Float[Array, " inputs"], signalling_cost: SignallingCost = accelerating) -> Response:
         chex.assert_shape(stimulus, self.layers[0].weight.shape[1:])
         activity, signalling = stimulus, jnp.zeros(())
         for layer in self.layers:
-            activity = self.activation(layer(activity))
-            signalling += signalling_cost(activity).sum()
+            activity = layer.of_present(self.activation(layer(activity)))
+            signalling += layer.of_present(signalling_cost(activity)).sum()
         return Response(activity, signalling)
 
     def usage(self, signalling: Float[ArrayLike, "*trials"]) -> Usage:
-        neurons = sum(len(layer.bias) for layer in self.layers)
-        return Usage.of(neurons, [layer.weight for layer in self.layers], signalling)
+        pairs = zip(self.layers, (None, *self.layers), strict=False)
+        weights = [layer.links(layer.weight, source) for layer, source in pairs]
+        return Usage.of(sum(layer.neurons for layer in self.layers), weights, signalling)

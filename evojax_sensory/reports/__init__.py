@@ -2,8 +2,8 @@
 
 from ._page import FigureFormat, Page, Table, write_page
 from ._report import format_estimate, report
-from ._statistics import Estimate, bootstrap_estimate, mean_estimate, paired_difference, proportion
-from ._style import COLOURS, house_style, new_figure
+from ._statistics import Estimate, bootstrap_estimate, mean_estimate, paired_difference, permutation_test, proportion
+from ._style import COLOURS, house_style, literal, new_figure, ordered_colours, panel_grid, plot_means
 
 __all__ = [
     "COLOURS",
@@ -14,9 +14,14 @@ __all__ = [
     "bootstrap_estimate",
     "format_estimate",
     "house_style",
+    "literal",
     "mean_estimate",
     "new_figure",
+    "ordered_colours",
     "paired_difference",
+    "panel_grid",
+    "permutation_test",
+    "plot_means",
     "proportion",
     "report",
     "write_page",

@@ -10,8 +10,7 @@ from matplotlib.axes import Axes
 from ..experiments import Results
 from ..task import Illustration
 from ._labels import setting_label, value_labels
-from ._statistics import Estimate, mean_estimate
-from ._style import COLOURS, literal, panel_grid
+from ._style import COLOURS, literal, panel_grid, plot_means
 
 _MOST_PANELS, _MOST_DOTS, _MOST_TICKS, _MOST_MAPS = 9, 600, 8, 6
 
@@ -46,11 +45,8 @@ def _against(results: Results, runs: pd.DataFrame, setting: str, outcomes: list[
         for panel, outcome in zip(panels, outcomes, strict=True):
             if with_dots:
                 panel.scatter(units.index.get_level_values(0), units[outcome], s=8, color="0.7", linewidth=0)
-            estimates: dict[Any, Estimate]
-            estimates = {place: mean_estimate(values) for place, values in units[outcome].groupby(level=0)}
-            mean, low, high = np.reshape(list(estimates.values()), (-1, 3)).T
-            style: dict[str, Any] = {"color": colour, "label": literal(label), "markersize": 3.5, "linewidth": 1.2}
-            panel.errorbar(list(estimates), mean, [mean - low, high - mean], fmt="o-" if is_numeric else "o", **style)
+            table = units[outcome].unstack(0)
+            plot_means(panel, table.columns, table, fmt="o-" if is_numeric else "o", color=colour, label=literal(label))
     for panel, outcome in zip(panels, outcomes, strict=True):
         panel.set(xlabel=setting_label(results, setting), ylabel=literal(outcome))
         if is_numeric:

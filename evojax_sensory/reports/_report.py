@@ -12,9 +12,11 @@ from ..errors import InputError, notify
 from ..experiments import Folder, Results, load, refresh_tables
 from ..task import Illustration
 from ._curves import learning_curves
+from ._fronts import front_figures
 from ._labels import value_labels
 from ._outcomes import outcome_names, sweep_figures
 from ._page import FigureFormat, Page, Table, write_page
+from ._stages import stage_figures
 from ._statistics import Estimate, mean_estimate
 from ._style import house_style
 
@@ -34,7 +36,7 @@ def report(results: Results | str | os.PathLike[str], *, figure_format: FigureFo
             warnings.append(f"The task's own figures are left out. {cause}")
             notify(warnings[-1])
             own_figures, facts = [], []
-        figures = [*sweep_figures(results), *learning_curves(results)]
+        figures = [*front_figures(results), *sweep_figures(results), *stage_figures(results), *learning_curves(results)]
         figures = figures + own_figures if manifest.swept else own_figures + figures
         outcomes = [_outcomes(results)] if results.finished else []
         page = Page(manifest.name, _summary(results), warnings, outcomes + facts, figures, _details(results))
@@ -63,6 +65,8 @@ def _warnings(results: Results) -> list[str]:
             f"{len(results.failed):,} of {states.total():,} runs failed, in a generation without any finite fitness, "
             f"and are left out of the outcomes: {', '.join(map(str, results.failed[:20]))}."
         )
+    if (short := results.stage_warning()) is not None:
+        found.append(short)
     counted = [name for name in history if str(name).endswith("nonfinite")]
     blocks = (history[name][start : start + 1024] for name in counted for start in range(0, states.total(), 1024))
     if lives := int(sum(np.nansum(block.to_numpy(), dtype=float) for block in blocks)):
@@ -87,7 +91,7 @@ def _outcomes(results: Results) -> Table:
             for name in names
         ]
         reached = results.generations_to_criterion().dropna()
-        if len(reached):
+        if len(reached) and "stages_left" not in runs:
             note += f" {len(reached)} runs met the criterion, at a median generation of {reached.median():.0f}."
         return Table("Outcome", note, ["", "mean", "lowest run", "median", "highest run"], rows)
     cells = runs.groupby(runs["run"] % len(results.manifest.cells))
@@ -128,6 +132,10 @@ def _details(results: Results) -> list[Table]:
 
     settings = [
         row(*item) for table in (manifest.schedule, manifest.settings, manifest.algorithm) for item in table.items()
+    ]
+    settings = [
+        [name, "in stages: " + ", ".join(map(str, manifest.stages[name])) if name in manifest.stages else value]
+        for name, value in settings
     ]
     provenance = [
         ["Started", record["started"]],

@@ -62,6 +62,22 @@ def bootstrap_estimate(statistic: Callable[..., Any], *samples: ArrayLike) -> Es
     return Estimate(float(statistic(*complete)), float(low), float(high))
 
 
+def permutation_test(profiles: ArrayLike, other_profiles: ArrayLike, shuffles: int = 9999) -> Estimate:
+    """The p-value for two groups having the same mean profile, with the interval that its shuffles leave.
+
+    Each has a row for each replicate. The statistic is the distance between their mean rows, and a shuffle swaps
+    the groups within replicates.
+    """
+    differences = np.asarray(profiles, float) - np.asarray(other_profiles, float)
+    differences = differences[np.isfinite(differences).all(1)]
+    if len(differences) < 2:
+        return Estimate(np.nan, np.nan, np.nan)
+    signs = np.random.default_rng(0).choice([-1.0, 1.0], (shuffles + 1, len(differences)))
+    signs[0] = 1  # the data themselves count as a shuffle
+    distances = np.linalg.norm(signs @ differences, axis=1)
+    return proportion(distances >= distances[0] * (1 - 1e-9))
+
+
 def _complete(*samples: ArrayLike) -> tuple[NDArray[np.float64], ...]:
     """The replicates that have a finite value in every sample."""
     table = np.array(samples, float)

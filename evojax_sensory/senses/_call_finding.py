@@ -1,12 +1,14 @@
 """Finds calls in a field recording: those of the loudest animal, against the steady background."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Bool, Float, Shaped
 
-from ._recordings import Sound
+from ..errors import InputError
+from ._recordings import Sound, read_sound
 from ._spectra import frequencies, power_spectra
 
 _FRAME, _HOP = 0.02, 0.005  # seconds
@@ -93,6 +95,20 @@ def find_calls(sound: Sound, low_hz: float | None = None, high_hz: float | None 
         stretches = list(_calls(levels, chorus=stray))  # a trimmed clip, whose quietest part is still the call
     spans = [(first * _HOP, min(end * _HOP, sound.duration)) for first, end in stretches]
     return [Call(*span, hertz, _mean(sounding(_frame_times(*span), own)), background) for span in spans]
+
+
+def read_calls(file: Path, low_hz: float | None = None, high_hz: float | None = None) -> tuple[Sound, list[Call]]:
+    """A recording and its calls, of which there must be one."""
+    sound = read_sound(file)
+    if np.ptp(sound.samples) == 0:
+        raise InputError(f"{file} is silent. Give a recording with at least one call in it.")
+    if not (calls := find_calls(sound, low_hz, high_hz)):
+        limited = low_hz is not None or high_hz is not None
+        raise InputError(
+            f"No call was found in {file}: nothing {'between low_hz and high_hz' if limited else 'in it'} "
+            "stands out from its background for 30 ms. Give a recording with at least one clear call."
+        )
+    return sound, calls
 
 
 def _sample(times: _Levels) -> _Levels:

@@ -29,14 +29,19 @@ class FrogCall(Configurable):
     fall_shape: float = setting(0.5, "share of the fall that passes before half amplitude", gt=0, lt=1)
     chucks: int = setting(0, "chucks after the whine", ge=0, le=7)
 
-    def sound(self, rate: int = 48_000) -> Sound:
+    def parameters(self) -> dict[str, float]:
+        """The settings, with those that are None worked out."""
         half = self.duration_s / 3 if self.half_frequency_s is None else self.half_frequency_s
         fall = self.duration_s - self.rise_s if self.fall_s is None else self.fall_s
-        if half >= self.duration_s or fall <= 0 or self.rise_s + fall > self.duration_s + 1e-9:
+        if max(half, self.rise_s) >= self.duration_s or fall > self.duration_s:
             raise InputError(
-                f"A whine with duration_s={self.duration_s} is too short for its half_frequency_s ({half:g}), "
-                f"or for its rise_s ({self.rise_s:g}) and fall_s ({fall:g}) together. Shorten them."
+                f"A whine with duration_s={self.duration_s:g} is too short for its half_frequency_s ({half:g}), "
+                f"rise_s ({self.rise_s:g}) or fall_s ({fall:g}). Check their units, or shorten them."
             )
+        return vars(self) | {"half_frequency_s": half, "fall_s": fall}
+
+    def sound(self, rate: int = 48_000) -> Sound:
+        half, fall = (self.parameters()[name] for name in ("half_frequency_s", "fall_s"))
         time = np.arange(round(self.duration_s * rate)) / rate
         hertz = self.start_hz + (self.end_hz - self.start_hz) * _ramp(time / self.duration_s, half / self.duration_s)
         fading = _ramp((time - self.duration_s + fall) / fall, self.fall_shape)

@@ -31,12 +31,22 @@ def sonogram(
     The loudest cell is 1 whatever the recording's level, if the bands hold all of the call. If they hold only
     a share of its energy, it is the square root of that share, so that what lies outside is not heard.
     """
-    frame = max(2 * step, 2 / np.diff(edges).min())  # no gaps between frames, and no blur across bands
     times = call.onset + step * (0.5 + np.arange(max(1, round(call.duration / step))))
-    hertz = frequencies(sound, frame)
+    amplitude = np.sqrt(np.maximum(band_power(sound, times, edges, step, less_background_of=call), 0))
+    heard = call.share_within(edges[0], edges[-1])
+    return np.asarray(amplitude * np.sqrt(max(heard, 0)) / (amplitude.max() or 1), np.float32)
+
+
+def band_power(
+    sound: Sound,
+    times: Float[np.ndarray, " steps"],
+    edges: Float[np.ndarray, " edges"],
+    step: float,
+    less_background_of: Call | None = None,
+) -> Float[np.ndarray, "steps bands"]:
+    frame = max(2 * step, 2 / np.diff(edges).min())  # no gaps between frames, and no blur across bands
+    hertz, call = frequencies(sound, frame), less_background_of
     lower, upper = hertz[:, None] - hertz[1] / 2, hertz[:, None] + hertz[1] / 2
     overlap = np.clip(np.minimum(upper, edges[1:]) - np.maximum(lower, edges[:-1]), 0, None)
     power = np.concatenate([block @ overlap for block in power_spectra(sound, times, frame)])
-    amplitude = np.sqrt(np.maximum(power - np.interp(hertz, call.hertz, call.background) @ overlap, 0))
-    heard = call.share_within(edges[0], edges[-1])
-    return np.asarray(amplitude * np.sqrt(max(heard, 0)) / (amplitude.max() or 1), np.float32)
+    return power if call is None else power - np.interp(hertz, call.hertz, call.background) @ overlap

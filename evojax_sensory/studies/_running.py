@@ -1,5 +1,6 @@
 """Runs a study's arms, each as an experiment in a folder of its own, and draws its conclusions."""
 
+import dataclasses
 import os
 import re
 from collections.abc import Mapping
@@ -11,7 +12,7 @@ import tomli_w
 
 from .._conducting import conduct, hand_over
 from .._configure import configure
-from ..errors import InputError, NotFinished
+from ..errors import InputError, NotFinished, unknown_name
 from ..experiments import (
     FORMAT,
     ClusterRunner,
@@ -20,7 +21,6 @@ from ..experiments import (
     Results,
     Runner,
     Slurm,
-    as_csv,
     as_file,
     as_toml_value,
     design,
@@ -32,13 +32,14 @@ from ..experiments import (
     stop_if_only_reading,
     summary_of,
     write_atomically,
+    write_csv,
 )
 from ..reports import FigureFormat, Page, Table, format_estimate, house_style, report, write_page
 from ..settings import describe_settings, with_settings
 from ._claims import Claim
-from ._study import Study
+from ._study import Arm, Study
 
-_DESCRIPTION, _FINDINGS = "study.toml", "findings.csv"
+_DESCRIPTION = "study.toml"
 _QUICK_REPLICATES = 8
 _ORIGINS = {"paper": "a paper's result", "ours": "our own test"}
 
@@ -92,17 +93,36 @@ def run_study(
 
 
 def _made(study: StudyLike, settings: Mapping[str, Any]) -> Study:
-    return with_settings(find_study(os.fspath(study)) if isinstance(study, str | os.PathLike) else study, settings)
+    """What is no setting of the study is kept for its arms."""
+    found = find_study(os.fspath(study)) if isinstance(study, str | os.PathLike) else study
+    heads = {name.partition(".")[0] for name in describe_settings(found)}
+    own = {name: value for name, value in settings.items() if name.partition(".")[0] in heads}
+    others = {
+        name: " ".join(map(str, x)) if isinstance(x, tuple) else x for name, x in settings.items() if name not in own
+    }
+    return with_settings(found, own | ({"arm_settings": [f"{k}={v}" for k, v in others.items()]} if others else {}))
 
 
 def _experiments(study: Study) -> dict[str, Experiment]:
     replicates = min(study.replicates, _QUICK_REPLICATES) if study.quick else study.replicates
-    experiments = {}
-    for name, arm in study.arms().items():
+    experiments, arms = {}, study.arms()
+    taken = set().union(*(study.settings_for(arm.task) for arm in arms.values()))
+    for name in (name for text in study.arm_settings if (name := text.partition("=")[0]) not in taken):
+        raise unknown_name("setting of the study or its tasks called", name, describe_settings(study))
+    for name, arm in arms.items():
         if not re.fullmatch(r"\w[\w-]*", name) or name == "figures":
             raise InputError(f"An arm cannot be called {name!r}: it names a folder. Use letters, digits and hyphens.")
-        experiments[name] = design(**vars(arm), replicates=replicates, seed=study.seed)
+        experiments[name] = design(**vars(_with_shared(arm, study)), replicates=replicates, seed=study.seed)
+    study.check_inputs({name: experiment.base.task for name, experiment in experiments.items()})
     return experiments
+
+
+def _with_shared(arm: Arm, study: Study) -> Arm:
+    shared = study.settings_for(arm.task)
+    decided = {name.removeprefix("algorithm.") for name in {*arm.settings, *arm.sweep, *arm.stages}.union(*arm.cells)}
+    for name in (name for name in shared if {name, name.partition(".")[0]} & decided):
+        raise InputError(f"{type(study).__name__} decides {name} itself in some of its arms, so it cannot be set.")
+    return dataclasses.replace(arm, settings={**arm.settings, **shared})
 
 
 def _describe(study: Study, source: str | None, folder: Path) -> None:
@@ -128,8 +148,8 @@ def conclude(folder: Path, study: StudyLike | None = None, figure_format: Figure
     results = {name: Results(folder / name, arm.task) for name, arm in made.arms().items()}
     claims = list(made.claims(results))
     findings = pd.DataFrame(map(_finding, claims), columns=["claim", "value", "low", "high", "expected", "verdict"])
-    with write_atomically(folder / _FINDINGS) as path:
-        path.write_text(as_csv(findings), encoding="utf-8")
+    for name, table in {**made.report_tables(results), "findings": findings}.items():
+        write_csv(table, folder / f"{name}.csv")
     for each in results.values():
         report(each, figure_format=figure_format)
     with house_style():
@@ -146,6 +166,7 @@ def _page(study: Study, stored: dict[str, Any], claims: list[Claim], results: di
     warnings += [
         f"{len(each.failed)} runs of {name} failed, and are left out." for name, each in results.items() if each.failed
     ]
+    warnings += [f"{name}: {short}" for name, each in results.items() if (short := each.stage_warning())]
     findings = [
         [
             c.name,
@@ -165,7 +186,7 @@ def _page(study: Study, stored: dict[str, Any], claims: list[Claim], results: di
         [
             name,
             each.manifest.name,
-            each.manifest.algorithm.get("selection", ""),
+            each.manifest.algorithm.get("selection", each.manifest.algorithm.get("kind", "")),
             len(each.runs),
             each.manifest.generations,
             f"{name}/report.html",

@@ -5,7 +5,10 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..experiments import Results
+import equinox as eqx
+import pandas as pd
+
+from ..experiments import Results, describe_task, find_task
 from ..settings import Configurable, setting
 from ..task import Illustration, Task
 from ._claims import Claim
@@ -20,11 +23,14 @@ class Arm:
     sweep: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     cells: Sequence[Mapping[str, Any]] = ()
     protocol: str | None = None
+    stages: Mapping[str, Any] = dataclasses.field(default_factory=dict)
 
     def under_drift(self) -> "Arm":
         """The control: the same experiment with selection switched off."""
         kept = {
-            name: x for name, x in self.settings.items() if not name.removeprefix("algorithm.").startswith("selection")
+            name: value
+            for name, value in self.settings.items()
+            if name.removeprefix("algorithm.").partition(".")[0] not in ("selection", "algorithm", "objectives")
         }
         return dataclasses.replace(self, settings=kept | {"algorithm.selection": "drift"})
 
@@ -38,14 +44,33 @@ class Study(Configurable):
     replicates: int = setting(32, "independent runs of each cell of each arm", ge=2)
     seed: int = setting(0, "decides all random numbers", ge=0, lt=2**32)
     quick: bool = setting(False, "a rehearsal, with at most 8 replicates and whatever else the study cuts")
+    arm_settings: tuple[str, ...] = eqx.field(
+        default=(), kw_only=True, metadata={"meaning": "gathers any NAME=VALUE that is set for the tasks or their runs"}
+    )
 
     @abc.abstractmethod
     def arms(self) -> Mapping[str, Arm]:
         """The experiments, by the names of their folders."""
 
+    def settings_for(self, task: Task | type[Task] | str) -> dict[str, str]:
+        """Those of `arm_settings` that runs of this task take. Its arms get them without asking."""
+        if not self.arm_settings:
+            return {}
+        cls = find_task(task) if isinstance(task, str) else task if isinstance(task, type) else type(task)
+        known = set().union(*describe_task(cls).values())
+        pairs = (text.partition("=")[::2] for text in self.arm_settings)
+        return {name: value for name, value in pairs if name in known}
+
+    def check_inputs(self, tasks: Mapping[str, Task]) -> None:
+        """Given each arm's task, refuse before anything is run what `claims` would refuse afterwards."""
+
     @abc.abstractmethod
     def claims(self, results: Mapping[str, Results]) -> Sequence[Claim]:
         """The claims, estimated from each arm's results."""
+
+    def report_tables(self, results: Mapping[str, Results]) -> Mapping[str, pd.DataFrame]:
+        """The numbers behind the claims and figures, which are saved as NAME.csv."""
+        return {}
 
     def report_figures(self, results: Mapping[str, Results]) -> Sequence[Illustration]:
         """The study's own figures."""

@@ -17,7 +17,9 @@ _PAIRS_SHOWN, _RUNS_SHOWN = 3, 100
 
 
 def sonograms(task: "Tungara") -> Illustration:
-    sounds = np.asarray(eqx.filter_jit(task.stimuli)(jr.key(0)))[:, :_PAIRS_SHOWN]
+    sounds = np.asarray(eqx.filter_jit(task.at_moment(jnp.int32(0), jnp.int32(-1)).stimuli)(jr.key(0)))[
+        :, :_PAIRS_SHOWN
+    ]
     figure = new_figure(height=3.8)
     panels = figure.subplots(*sounds.shape[:2], sharex=True, sharey=True, squeeze=False)
     extent = 0, task.steps * task.seconds_per_step, task.edges_hz[0], task.edges_hz[-1]
@@ -29,11 +31,12 @@ def sonograms(task: "Tungara") -> Illustration:
             panel.label_outer()
     figure.colorbar(image, ax=panels, label="Amplitude (loudest cell ≈ 1)")
     source = "the synthetic call" if task.call is None else "one of the recorded calls"
+    source = source if task.history is None else f"the call of the last stage ({task.call_names[-1]})"
     caption = (
         f"Trials as the networks hear them, one column at a time. Above, {source} at a random place in the window. "
         "Below, its matched noise: the same amplitudes at each step, moved to random bands. In both, "
         f"{100 * task.speckle:g} % of the cells are replaced at random."
-    )
+    ) + " A call and its noise are heard against the same stretch of the background." * (task.background is not None)
     return Illustration("What the networks heard", caption, figure)
 
 

@@ -1,6 +1,7 @@
 """From recordings or a synthetic call to sonograms: the calls to learn, and probes heard in the same way."""
 
 import functools
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from evojax_sensory.senses import (
     Sound,
     band_edges,
     find_calls,
+    read_calls,
     read_sound,
     sonogram,
     sound_files,
@@ -22,6 +24,7 @@ from evojax_sensory.senses import (
 
 WHINE_BANDS = (261.0, 1565.0)
 _WINDOW_FILLED = 0.5  # by a typical call, unless the step is given
+_WINDOW_FULL = 0.9  # at most, by the longest call of a clade
 _PLACES = 16  # at which a probe is played
 
 
@@ -64,18 +67,20 @@ def synthetic_repertoire(whine: FrogCall, ear: Ear) -> dict[str, Any]:
     return _repertoire([Found("synthetic call", sound, call)], ear, WHINE_BANDS if is_plain else band_edges([call]))
 
 
+def clade_repertoire(stages: Mapping[str, FrogCall], everyone: Mapping[str, FrogCall], ear: Ear) -> dict[str, Any]:
+    """The bands and the step suit `everyone`, whose first is the modern call, so that all histories share them."""
+    hertz = [hz for call in everyone.values() for hz in (call.start_hz, call.end_hz)]
+    modern, *_ = durations = [call.duration_s for call in everyone.values()]
+    step = ear.step_s or float(f"{max(modern / _WINDOW_FILLED, max(durations) / _WINDOW_FULL) / ear.steps:.3g}")
+    for name in (name for name, call in stages.items() if round(call.duration_s / step) > ear.steps):
+        raise InputError(f"The call of {name} is longer than the window. Raise steps or step_s.")
+    found = [Found(name, sound := call.sound(), whole_call(sound)) for name, call in stages.items()]
+    spanned = float(round(0.8 * min(hertz))), float(round(1.1 * max(hertz)))
+    return _repertoire(found, ear._replace(step_s=step), spanned) | {"call_names": list(stages)}
+
+
 def _calls_in(file: Path, name: str | Path, ear: Ear) -> list[Found]:
-    sound = read_sound(file)
-    if np.ptp(sound.samples) == 0:
-        raise InputError(f"{file} is silent. Give a recording with at least one call in it.")
-    calls = find_calls(sound, ear.low_hz, ear.high_hz)
-    if not calls:
-        limited = ear.low_hz is not None or ear.high_hz is not None
-        raise InputError(
-            f"No call was found in {file}: nothing {'between low_hz and high_hz' if limited else 'in it'} "
-            "stands out from its background for 30 ms. "
-            "Give a recording with at least one clear call."
-        )
+    sound, calls = read_calls(file, ear.low_hz, ear.high_hz)
     return [Found(f"{name}#{number}", sound, call) for number, call in enumerate(calls, 1)]
 
 
@@ -120,15 +125,21 @@ def probes(
         notify(f"No call was found in {path}, so it is played in windows of {window:.2f} s, one row for each.")
         starts = np.arange(0, max(sound.duration - step, step / 2), window)
         calls = [whole_call(sound, start, min(start + window, sound.duration)) for start in starts]
+    return as_heard(sound, calls, str(path), edges, step, ear)
+
+
+def as_heard(
+    sound: Sound, calls: list[Call], source: str, edges: Float[np.ndarray, " edges"], step: float, ear: Ear
+) -> list[Float[np.ndarray, "places window bands"]]:
     heard = [call.share_within(edges[0], edges[-1]) for call in calls if call.power.any()]
     if outside := sum(share < 0.5 for share in heard):
         notify(
-            f"In {outside} of {len(calls)} stimuli from {path}, most of the energy lies outside the run's bands "
+            f"In {outside} of {len(calls)} stimuli from {source}, most of the energy lies outside the run's bands "
             f"({edges[0]:.0f} to {edges[-1]:.0f} Hz). The networks hear only what lies inside."
         )
     sonograms = [sonogram(sound, call, edges, step) for call in calls]
     if too_long := sum(len(each) > ear.steps for each in sonograms):
-        notify(f"In {path}, {too_long} of {len(calls)} calls outlast the run's window. They are played whole.")
+        notify(f"In {source}, {too_long} of {len(calls)} calls outlast the run's window. They are played whole.")
     return [_at_every_place(each, ear.steps) for each in sonograms]
 
 

@@ -34,3 +34,13 @@ def speckled(sound: Float[Array, "*cells"], chance: float, key: PRNGKeyArray) ->
     """Each cell is replaced, with this chance, by a uniform value between 0 and 1."""
     lots = jr.uniform(key, (sound.size,)).reshape(sound.shape)
     return jnp.where(lots < chance, lots / chance, sound)  # a lot below `chance` is itself uniform up to it
+
+
+def against_background(
+    sounds: Float[Array, "*kinds trials steps bands"],
+    ambient: Float[Array, "time bands"],
+    starts: Float[Array, " trials"],
+) -> Float[Array, "*kinds trials steps bands"]:
+    """Add the power of a stretch of the background to each trial. `starts` are shares of the way through it."""
+    moments = (starts * len(ambient)).astype(int)[:, None] + jnp.arange(sounds.shape[-2])
+    return jnp.sqrt(jnp.square(sounds) + jnp.square(ambient[moments % len(ambient)]))

@@ -1,0 +1,48 @@
+"""Prices for a task's neural costs, such that they divide as a brain's energy does."""
+
+import dataclasses
+from collections.abc import Mapping
+
+import jax
+import jax.random as jr
+
+from ..costs import Costs, Usage
+from ..engine import Evolution, Run
+from ..errors import InputError
+from ..evolution import GeneticAlgorithm
+from ..task import Task
+from ._diagnosis import explained
+from ._results import Results
+
+_FOUNDERS = 256
+
+
+def founders_usage(task: Task) -> Usage:
+    """The mean over random founders, always the same ones."""
+    evolution = Evolution(task, GeneticAlgorithm(), _FOUNDERS)
+
+    @jax.jit
+    def means() -> dict[str, jax.Array]:
+        run = Run(evolution, anatomies, jr.key(0))
+        return {name.removeprefix("mean_"): value for name, value in run.step(run.found({}))[1].items()}
+
+    with explained(task):
+        anatomies = evolution.anatomies()
+        return _usage(means(), type(task).__name__)
+
+
+def champions_usage(results: Results) -> Usage:
+    if not results.finished:
+        raise InputError(f"{results.folder} has no finished run to calibrate on yet.")
+    return _usage(results.runs.loc[results.finished].mean(numeric_only=True).to_dict(), results.manifest.name)
+
+
+def _usage(measures: Mapping[object, object] | Mapping[str, object], task: str) -> Usage:
+    if not set(Usage._fields) <= set(measures):
+        raise InputError(f"{task} records no neural costs. Its score must pass on the measures of Costs.charge.")
+    return Usage(*(float(measures[name]) for name in Usage._fields))  # type: ignore[arg-type]
+
+
+def costs_field(task: Task) -> str | None:
+    """The name of the task's prices."""
+    return next((each.name for each in dataclasses.fields(task) if isinstance(getattr(task, each.name), Costs)), None)

@@ -1,0 +1,33 @@
+"""front.csv: the individuals of each run that no other one dominates."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..engine import Front
+from ._shards import Arrays, Shard
+
+FRONT = "front.csv"
+MEMBERS, _SCORES = "front_members", "front."
+
+
+def front_arrays(front: Front | None) -> Arrays:
+    """What a shard keeps of its runs' fronts."""
+    if front is None:
+        return {}
+    scores: dict[str, Any] = {**front.aims.measures, "fitness": front.scores.fitness, **front.scores.measures}
+    return {MEMBERS: np.asarray(front.members)} | {_SCORES + name: values for name, values in scores.items()}
+
+
+def front_rows(shard: Shard, finished: NDArray[np.bool_]) -> pd.DataFrame:
+    """A row for each member, in the order of the first objective."""
+    rows, individuals = np.nonzero(shard.arrays[MEMBERS] & finished[:, None])
+    scores = {
+        name.removeprefix(_SCORES): values[rows, individuals]
+        for name, values in shard.arrays.items()
+        if name.startswith(_SCORES)
+    }
+    table = pd.DataFrame({"run": shard.runs[rows], "individual": individuals} | scores)
+    return table.sort_values(["run", next(iter(scores))], kind="stable")

@@ -1,0 +1,61 @@
+"""What the study works out from its runs."""
+
+from typing import Any
+
+import equinox as eqx
+import jax
+import numpy as np
+import pandas as pd
+from jaxtyping import Array, Float
+
+from evojax_sensory import Results
+from evojax_sensory.settings import with_settings
+
+from ._animals import Ear
+
+HABITATS = {
+    "open": {"habitat.excess_db": 0.05, "habitat.noise_db": 45.0},
+    "forest": {"habitat.excess_db": 0.3, "habitat.noise_db": 55.0},
+}
+"""Both are assumed."""
+SIZE_PRICES = 1.0, 0.0
+
+
+def by_cell(results: Results, name: str) -> Float[np.ndarray, "replicates cells"]:
+    return np.transpose([cell[name] for cell in results.runs_by_cell()])
+
+
+def first_crossing(weights: Float[np.ndarray, " n"], values: Float[np.ndarray, " n"], level: float) -> float:
+    """Between the two weights on either side, by a straight line; NaN if `values` never rise through the level."""
+    after = int(np.argmax(values >= level))
+    return float(np.interp(level, values[after - 1 : after + 1], weights[after - 1 : after + 1])) if after else np.nan
+
+
+def window_db(task: Any) -> Float[np.ndarray, " bins"]:
+    """How well each frequency serves a call: its transmission over the background."""
+    return np.asarray(10 * np.log10(eqx.filter_jit(lambda own: own.transmission() / own.background_spectrum())(task)))
+
+
+def window_quality(results: Results) -> Float[np.ndarray, "replicates cells"]:
+    task: Any = results.task()
+    return np.asarray(np.interp(by_cell(results, "caller.call_hz"), task.hertz, window_db(task)))
+
+
+def transplants(results: Results) -> pd.DataFrame:
+    """The bits that each run's champion ear takes from its champion caller, in each habitat."""
+    homes = [(price, home) for price in SIZE_PRICES for home in HABITATS]
+    runs = pd.concat(
+        cell.assign(size_price=price, evolved_in=home)
+        for (price, home), cell in zip(homes, results.runs_by_cell(), strict=True)
+    )
+    pairs = [runs[name].to_numpy() for name in ("caller.call_hz", "best_hz", "bandwidth_hz")]
+    bits = {name: np.asarray(_bits(with_settings(results.task(), place), *pairs)) for name, place in HABITATS.items()}
+    return runs[["size_price", "evolved_in", "replicate", "caller.call_hz", "best_hz", "bandwidth_hz"]].assign(**bits)
+
+
+@eqx.filter_jit
+def _bits(task: Any, *pairs: Float[Array, " runs"]) -> Float[Array, " runs"]:
+    def of_pair(call_hz: Array, best_hz: Array, bandwidth_hz: Array) -> Any:
+        return task.information(task.call_spectrum(call_hz), Ear.tuned(best_hz, bandwidth_hz)(task.hertz))
+
+    return jax.vmap(of_pair)(*pairs)  # type: ignore[no-any-return]
