@@ -6,6 +6,7 @@ python benchmarks/against_evosax.py [TASK …] [--runs 16] [--population 128] [-
 import argparse
 import platform
 import time
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -24,8 +25,11 @@ configure()  # before evosax, whose import starts JAX
 jax.config.update("jax_enable_compilation_cache", False)
 from peer import Peer  # noqa: E402
 
+PRICES = {"costs.neurons": 4e-4, "costs.synapses": 3.65e-5, "costs.signalling": 7.42e-5}
+SETTINGS = {"tungara-staged": {"history": "mimetic", "prunable": True, **PRICES}}
 TASKS = {
     "tungara": "tungara",
+    "tungara-staged": "tungara",
     "echo": Echo,
     "tally": Tally,
     "beacon": Beacon,
@@ -90,6 +94,12 @@ def compare(evolution, runs):
     return *np.median(pairs, axis=0), name, our_compile, peer_compile
 
 
+def slowdown(plain, extended, runs):
+    sides = [Ours(evolution, runs) for evolution in (plain, extended)]
+    times = np.median([[seconds(partial(side.advance, 40)) for side in sides] for _ in range(2 * REPEATS + 1)], axis=0)
+    return times[1] / times[0]
+
+
 def matrix_peak():
     """The float32 operations a second of a large matrix product."""
     matrix, product = jnp.ones((3072, 3072)), jax.jit(lambda a: jnp.matmul(a, a, precision="highest"))
@@ -102,7 +112,7 @@ def elman_operations(task):
 
 
 def generations_to_criterion(evolution, runs, generations=LONGEST_STRIDE):
-    ours = Ours(evolution, runs)
+    ours = Ours(eqx.tree_at(lambda each: each.history.generations, evolution, 1), runs)  # as the peer counts it
     records = ours.batch.to_host(ours.advance(generations)[1], ours.slots)
     peer = Peer(evolution.task, evolution.population, runs, **PEER_FOR_CRITERION)
     _, loop, start = next(peer.variants(generations))
@@ -121,12 +131,13 @@ def main():
     print(f"JAX {jax.__version__}, evosax {version('evosax')}, {jax.device_count()} × {device} ({platform.machine()})")
     print(f"{options.runs} runs of {options.population}; float32 matrix-product peak {peak / 1e9:.0f} GFLOP/s\n")
     print("| task | ours, ms | evosax, ms | ratio | compiling, s | evosax's fastest layout |\n" + "| --- " * 6 + "|")
-    notes = []
+    notes, timed = [], {}
     for name in options.tasks:
-        evolution = design(TASKS[name], population=options.population).base.evolution
+        evolution = design(TASKS[name], population=options.population, settings=SETTINGS.get(name)).base.evolution
         ours, peer, layout, our_compile, peer_compile = compare(evolution, options.runs)
         times = f"{1e3 * ours:.3g} | {1e3 * peer:.3g} | {peer / ours:.1f}×"
         print(f"| {name} | {times} | {our_compile:.1f} against {peer_compile:.1f} | {layout} |", flush=True)
+        timed[name] = evolution
         if name != "tungara":
             continue
         rate = options.runs * options.population * elman_operations(evolution.task) / ours
@@ -141,6 +152,9 @@ def main():
                 f"{side}: {np.isfinite(needed).sum()} of {options.runs} runs met the criterion in {LONGEST_STRIDE} "
                 f"generations; the median run in {np.median(needed):.0f}, or {np.median(needed) * pace:.2f} s."
             )
+    if {"tungara", "tungara-staged"} <= set(timed):
+        slowing = slowdown(timed["tungara"], timed["tungara-staged"], options.runs)
+        notes.append(f"Stages, masks and prices make a generation of tungara {slowing:.2f} times as long.")
     print("", *notes, sep="\n")
 
 

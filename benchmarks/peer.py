@@ -1,6 +1,7 @@
 """The peer: evosax's SimpleGA and `jax.vmap`, as their best user would write them.
 
-It has the task's own network, stimuli and fitness, and its own real genes, crossover and Gaussian mutation.
+It has the task's own network, stimuli and fitness, and its own real genes, crossover and Gaussian mutation. It
+is spared the keeping of stages, and draws its calls from all of them.
 """
 
 import itertools

@@ -7,7 +7,8 @@ import jax.random as jr
 import numpy as np
 import xarray as xr
 
-from evojax_sensory import Score, Task, derived, setting
+from evojax_sensory import Real, Score, Task, derived, setting
+from evojax_sensory.costs import Costs, Usage
 
 
 class Peak(Task):
@@ -60,3 +61,19 @@ def assert_identical(one, other):
 
 def files_in(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+class Spender(Task):
+    """Performance rises with the weights, which have a price."""
+
+    costs: Costs = Costs()
+
+    def individual(self, key):
+        return jr.uniform(key, (2,))
+
+    def gene_kinds(self):
+        return Real(0, 2)
+
+    def score(self, weights, stimuli, key):
+        cost, terms = self.costs.charge(Usage.of(4, [weights], jnp.square(weights).sum()))
+        return Score(jnp.tanh(weights.sum()) - cost, **terms)

@@ -6,6 +6,7 @@ A run holds one population for each role. Most tasks have only the focal one.
 import enum
 import functools
 import operator
+from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -60,8 +61,7 @@ class Front(NamedTuple):
     """A last population, for an algorithm with several objectives. Its scores played no part in choosing members."""
 
     members: Bool[Array, " population"]
-    aims: Score  # the objectives, as its measures
-    scores: Score
+    scores: OrderedDict[str, Float[Array, " population"]]  # the objectives first; a dict would lose that under `jit`
 
 
 class Champion(NamedTuple):
@@ -195,7 +195,8 @@ class Run:
             return None
         members = pareto_ranks(viable_objectives(aims, jnp.isfinite(scores.fitness)), enough=1) == 0
         aims, scores = judged(lax.map(functools.partial(self._score, FOCAL, state), fresh_rounds))
-        return Front(members, Score(scores.fitness, **{name.removeprefix("-"): x for name, x in aims.items()}), scores)
+        named = {name.removeprefix("-"): values for name, values in aims.items()}
+        return Front(members, OrderedDict(named | {"fitness": scores.fitness} | scores.measures))
 
     def _key(self, role: str, purpose: _Purpose, state: RunState) -> PRNGKeyArray:
         return jr.fold_in(self.keys[role][purpose], state.generation)

@@ -32,7 +32,11 @@ class Mutation(Configurable):
 
     def __call__(self, children: Genes, genome: Genome, key: PRNGKeyArray, *, reflect: bool = True) -> Genes:
         """A real that passes a bound is reflected, or else stops on it, which piles genes up there even under drift."""
-        operators = functools.partial(self._reals, reflect=reflect), self._bits, self._choices
+        operators: tuple[Callable[..., Array], ...] = (
+            functools.partial(self._reals, reflect=reflect),
+            self._bits,
+            self._choices,
+        )
         kinds = zip(operators, children, jr.split(key, 3), strict=True)
         return Genes(*(mutate(genes, genome, own_key) if genes.size else genes for mutate, genes, own_key in kinds))
 

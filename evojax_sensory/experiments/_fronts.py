@@ -1,7 +1,5 @@
 """front.csv: the individuals of each run that no other one dominates."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -17,8 +15,7 @@ def front_arrays(front: Front | None) -> Arrays:
     """What a shard keeps of its runs' fronts."""
     if front is None:
         return {}
-    scores: dict[str, Any] = {**front.aims.measures, "fitness": front.scores.fitness, **front.scores.measures}
-    return {MEMBERS: np.asarray(front.members)} | {_SCORES + name: values for name, values in scores.items()}
+    return {MEMBERS: np.asarray(front.members)} | {_SCORES + name: np.asarray(x) for name, x in front.scores.items()}
 
 
 def front_rows(shard: Shard, finished: NDArray[np.bool_]) -> pd.DataFrame:

@@ -66,7 +66,7 @@ def read_tree(path: str | os.PathLike[str]) -> Tree:
     text = read_text(Path(path)).strip()
     schema = "nexus" if text.upper().startswith("#NEXUS") else "newick"
     try:
-        trees = dendropy.TreeList.get(data=text, schema=schema, terminating_semicolon_required=False) if text else []
+        trees = dendropy.TreeList.get(data=text.removesuffix(";") + ";", schema=schema) if text else []
     except RecursionError:
         raise InputError(f"{path} is nested too deeply, by some hundreds of levels. Prune it to your clade.") from None
     except dendropy.utility.error.DataParseError as error:

@@ -38,7 +38,10 @@ def sheets(path: Path) -> list[Sheet]:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(_read_bytes(path)))
-        found = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+        found = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        }
     except CalamineError:
         raise InputError(f"{path} is not a workbook that can be read. Save it again, or as CSV.") from None
     return [Sheet(name, enumerate(([*map(_cell, row)] for row in rows), 1)) for name, rows in found.items()]

@@ -57,7 +57,11 @@ def read_table(path: str | os.PathLike[str], columns: Sequence[Column]) -> pd.Da
     path = Path(path)
     header, rows = _best_reading(path, columns)
     if rows and not any(isinstance(cell, float) or _squeezed(cell) not in _UNIT_NAMES for cell in rows[0][1]):
-        header = [f"{name} {unit}" for name, unit in itertools.zip_longest(header, rows.pop(0)[1], fillvalue="")]
+        pairs = itertools.zip_longest(header, rows.pop(0)[1], fillvalue="")
+        header = [
+            name if re.search(rf"[\W_]{_squeezed(unit)}\W*$", name.lower()) else f"{name} {unit}"
+            for name, unit in pairs
+        ]
     if not rows:
         raise InputError(f"{path} has a header but no rows.")
     for line, row in rows:
@@ -110,7 +114,7 @@ def _places(path: Path, header: list[str], columns: Sequence[Column]) -> dict[Co
     ignored = [heading for place, heading in enumerate(header) if heading.strip() and place not in places.values()]
     for heading in ignored:
         for near in difflib.get_close_matches(_squeezed(heading), absent, n=1, cutoff=0.85):
-            raise InputError(f"{path} has a column {heading!r}. Is it {absent[near]}? Rename it, to that or not.")
+            raise InputError(f"{path} has a column {heading!r}. Is it {absent[near]}? If so or if not, rename it.")
     for column in (column for column in columns if column.required and column not in places):
         raise InputError(f"{path} has no column {column.name}. Its header is: {', '.join(header)}.")
     if ignored:

@@ -132,4 +132,9 @@ def _of_coding(results: Results) -> list[Claim]:
             paired_difference(accelerating, linear, "threshold_spread_db"),
             Expected(above=0),
         ),
+        Claim(
+            "threshold-spread",
+            "That standard deviation itself. Thresholds evenly over 80 dB would have 23.",
+            mean_estimate(accelerating["threshold_spread_db"]),
+        ),
     ]

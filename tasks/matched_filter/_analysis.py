@@ -9,6 +9,7 @@ import pandas as pd
 from jaxtyping import Array, Float
 
 from evojax_sensory import Results
+from evojax_sensory.senses import sound_energy, tuning_curve
 from evojax_sensory.settings import with_settings
 
 from ._animals import Ear
@@ -19,6 +20,7 @@ HABITATS = {
 }
 """Both are assumed."""
 SIZE_PRICES = 1.0, 0.0
+_THIRD_OCTAVE = 2 ** (1 / 6) - 2 ** (-1 / 6)
 
 
 def by_cell(results: Results, name: str) -> Float[np.ndarray, "replicates cells"]:
@@ -32,8 +34,15 @@ def first_crossing(weights: Float[np.ndarray, " n"], values: Float[np.ndarray, "
 
 
 def window_db(task: Any) -> Float[np.ndarray, " bins"]:
-    """How well each frequency serves a call: its transmission over the background."""
-    return np.asarray(10 * np.log10(eqx.filter_jit(lambda own: own.transmission() / own.background_spectrum())(task)))
+    """How well each frequency serves a call: transmission over the noise in a third of an octave, the ear's own too."""
+
+    @eqx.filter_jit
+    def ratio(own: Any) -> Any:
+        bands = jax.vmap(lambda hz: tuning_curve(hz, _THIRD_OCTAVE * hz, own.hertz))(own.hertz)
+        noise = sound_energy(own.background_spectrum(), bands, own.hertz) + 10 ** (own.internal_noise_db / 10)
+        return own.transmission() / noise
+
+    return np.asarray(10 * np.log10(ratio(task)))
 
 
 def window_quality(results: Results) -> Float[np.ndarray, "replicates cells"]:
@@ -54,8 +63,8 @@ def transplants(results: Results) -> pd.DataFrame:
 
 
 @eqx.filter_jit
-def _bits(task: Any, *pairs: Float[Array, " runs"]) -> Float[Array, " runs"]:
-    def of_pair(call_hz: Array, best_hz: Array, bandwidth_hz: Array) -> Any:
+def _bits(task: Any, *pairs: Float[np.ndarray, " runs"]) -> Float[Array, " runs"]:
+    def of_pair(call_hz: Any, best_hz: Any, bandwidth_hz: Any) -> Any:
         return task.information(task.call_spectrum(call_hz), Ear.tuned(best_hz, bandwidth_hz)(task.hertz))
 
     return jax.vmap(of_pair)(*pairs)  # type: ignore[no-any-return]

@@ -6,7 +6,7 @@ import jax
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import NullFormatter, ScalarFormatter
+from matplotlib.ticker import EngFormatter, NullFormatter
 
 from evojax_sensory import Illustration, Results
 from evojax_sensory.reports import COLOURS, literal, panel_grid
@@ -35,7 +35,7 @@ def hertz_axis(axis: Any) -> None:
     low, high = sorted(axis.get_view_interval())
     ticks = np.outer(10.0 ** np.arange(7), [1, 2, 5] if high < 100 * low else [1]).ravel()
     axis.set_ticks(ticks[(ticks >= low) & (ticks <= high)])
-    axis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
+    axis.set(major_formatter=EngFormatter(sep=""), minor_formatter=NullFormatter())
 
 
 @eqx.filter_jit

@@ -44,8 +44,8 @@ class MatchedFilterStudy(Study):
             "background": arm(each("habitat.noise_db", (30, 40, 50, 60, 70, 80))),
             "distance": arm(distances),
             "predators": arm(each("predator_weight", np.linspace(0, 1, 6 if self.quick else 51).round(2).tolist())),
-            "window": arm(each("dominant_hz", (400, 6000)), 600, evolving="both", size_price=0),
-            "habitats": arm(habitats, 600, evolving="both"),
+            "window": arm(each("dominant_hz", (400, 6000)), 2400, evolving="both", size_price=0),
+            "habitats": arm(habitats, 1200, evolving="both"),
             "chuck": arm(each("ear_hz", (1500, 2100, 3000, 4200)), evolving="calls", older_hz=700),
         }
         return arms | {f"{name}-drift": arms[name].under_drift() for name in ("species", "window", "chuck")}
@@ -165,7 +165,7 @@ def _of_calls(results: Mapping[str, Results]) -> list[Claim]:
     return [
         Claim(
             "acoustic-window",
-            "Transmission over background at the coevolved call's frequency, in dB, less that under drift: the "
+            "Transmission over noise at the coevolved call's frequency, in dB, less that under drift: the "
             "smaller gain of calls that began in the wind and in the chorus.",
             worse_of_two(window),
             Expected(above=0),

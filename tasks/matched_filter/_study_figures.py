@@ -62,12 +62,12 @@ def window(selected: Results, drift: Results) -> Illustration:
     figure = new_figure(3.2)
     paths, quality = figure.subplots(1, 2, sharey=True, width_ratios=(3, 1))
     for results, colour, label in ((drift, "0.7", "Drift"), (selected, COLOURS[1], "Coevolving with ears")):
-        calls = results.history["caller.mean_call_hz"][:64].to_numpy()
-        paths.plot(calls.T, color=colour, linewidth=0.6, alpha=0.6)[0].set_label(label)
+        calls = results.history["caller.mean_call_hz"][:64, :: 1 + results.manifest.generations // 300]
+        paths.plot(calls["generation"], calls.to_numpy().T, color=colour, linewidth=0.6, alpha=0.6)[0].set_label(label)
     task: Any = selected.task()
     quality.plot(window_db(task), task.hertz, color="black", linewidth=1.2)
     paths.set(yscale="log", ylim=task.hertz[[0, -1]], xlabel="Generation", ylabel="Mean dominant frequency (Hz)")
-    quality.set(xlabel="Transmission /\nbackground (dB)")
+    quality.set(xlabel="Transmission /\nnoise (dB)")
     hertz_axis(paths.yaxis)
     figure.legend(loc="outside upper center", ncols=2)
     caption = (

@@ -37,7 +37,7 @@ class Generalisation(NamedTuple):
         return wide.melt(value_name="response", ignore_index=False).reset_index()
 
 
-@functools.lru_cache(maxsize=3)
+@functools.lru_cache(maxsize=5)
 def generalisation(results: Results) -> Generalisation:
     task: Any = results.task()
     calls: dict[str, FrogCall] = task.named_calls()

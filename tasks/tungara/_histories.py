@@ -1,5 +1,6 @@
 """The calls that a lineage had to recognise, one stage after another."""
 
+import dataclasses
 import re
 from pathlib import Path
 from typing import Literal
@@ -28,6 +29,13 @@ def stages_of(history: History, clade: Clade, species: str) -> dict[str, FrogCal
     if history == "modern":
         return {species: clade.calls[species]}
     return clade.mimetic_history(species) if history == "mimetic" else clade.mirrored_history(species)
+
+
+def with_only_half_frequency(stages: dict[str, FrogCall]) -> dict[str, FrogCall]:
+    """The last call, with each stage's time to half frequency as a share of its duration."""
+    modern = list(stages.values())[-1]
+    shares = {name: call.parameters()["half_frequency_s"] / call.duration_s for name, call in stages.items()}
+    return {name: dataclasses.replace(modern, half_frequency_s=x * modern.duration_s) for name, x in shares.items()}
 
 
 def every_call(clade: Clade, species: str) -> dict[str, FrogCall]:

@@ -16,14 +16,15 @@ from ._task import Tungara
 
 _HISTORIES = "mimetic", "mirrored", "modern"
 _LEAD, _ALIKE = 0.7, 0.05
-_DRIFT_GENERATIONS = 200
+_ISOLATED = "mimetic-isolated", "mirrored-isolated"
+_DRIFT_GENERATIONS = 100  # twice what selection typically needs
 _FEWEST_TESTS = 4
 
 
 class TungaraHistory(Study):
     """Does a lineage's history leave vestigial preferences in the networks that recognise its call? (Phelps)"""
 
-    replicates: int = setting(128, "independent runs of each history", ge=2)
+    replicates: int = setting(384, "independent runs of each history", ge=2)
     tree: Path | None = setting(None, "your clade's Newick tree; none: a synthetic clade")
     table: Path | None = setting(None, "its table of call parameters")
     species: str | None = setting(None, "the species whose history is followed")
@@ -33,11 +34,12 @@ class TungaraHistory(Study):
     def arms(self) -> Mapping[str, Arm]:
         shared = {"tree": self.tree, "table": self.table, "species": self.species, "stop_at_criterion": True}
 
-        def arm(history: str, generations: int) -> Arm:
-            return Arm(Tungara, shared | {"history": history, "generations": generations})
+        def arm(name: str, generations: int) -> Arm:
+            own = {"history": name.removesuffix("-isolated"), "isolated": name in _ISOLATED}
+            return Arm(Tungara, shared | own | {"generations": generations})
 
-        drift = arm("modern", _DRIFT_GENERATIONS // (4 if self.quick else 1)).under_drift()
-        return {history: arm(history, self.generations) for history in _HISTORIES} | {"drift": drift}
+        selected = {name: arm(name, self.generations) for name in (*_HISTORIES, *_ISOLATED)}
+        return selected | {"drift": arm("modern", _DRIFT_GENERATIONS).under_drift()}
 
     def check_inputs(self, tasks: Mapping[str, Any]) -> None:
         if self.females is None:
@@ -50,12 +52,12 @@ class TungaraHistory(Study):
             )
 
     def claims(self, results: Mapping[str, Results]) -> Sequence[Claim]:
-        heard = {history: generalisation(results[history]) for history in _HISTORIES}
+        heard = _heard(results)
         return [*_learning(results), *_generalising(heard), *_vestiges(heard), *_females(self._tests(results))]
 
     def report_tables(self, results: Mapping[str, Results]) -> Mapping[str, pd.DataFrame]:
         calls = _task(results).named_calls()
-        responses = {history: generalisation(results[history]).table() for history in _HISTORIES}
+        responses = {history: each.table() for history, each in _heard(results).items()}
         tables = {
             "calls": pd.DataFrame([{"call": name, **call.parameters()} for name, call in calls.items()]),
             "responses": _stacked(responses),
@@ -64,8 +66,13 @@ class TungaraHistory(Study):
 
     def report_figures(self, results: Mapping[str, Results]) -> Sequence[Illustration]:
         evolved = {history: results[history] for history in _HISTORIES}
-        heard = {history: generalisation(each) for history, each in evolved.items()}
-        figures = [histories(evolved), call_space(evolved), stage_lengths(evolved), novel_calls(heard)]
+        heard = _heard(results)
+        figures = [
+            histories(evolved),
+            call_space(evolved),
+            stage_lengths(evolved),
+            novel_calls({history: heard[history] for history in _HISTORIES}),
+        ]
         figures += [preference(heard)] if heard["mimetic"].lean is not None else []
         return figures + ([females_and_networks(tests)] if (tests := self._tests(results)) else [])
 
@@ -77,13 +84,17 @@ def _task(results: Mapping[str, Results]) -> Any:
     return results["modern"].task()
 
 
+def _heard(results: Mapping[str, Results]) -> dict[str, Generalisation]:
+    return {history: generalisation(results[history]) for history in (*_HISTORIES, *_ISOLATED)}
+
+
 def _stacked(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(tables, names=["history"]).reset_index("history")
 
 
 def _learning(results: Mapping[str, Results]) -> list[Claim]:
     def recognising(arm: str) -> Estimate:
-        return proportion(results[arm].runs.eval("call_response - noise_response") >= _LEAD)
+        return proportion(results[arm].runs["call_response"] - results[arm].runs["noise_response"] >= _LEAD)
 
     stages = range(results["mimetic"].task().stage_count())
     spent = results["mimetic"].generations_in_stages().reindex(columns=stages)
@@ -153,6 +164,18 @@ def _vestiges(heard: Mapping[str, Generalisation]) -> list[Claim]:
         Claim("lean-without-history", "The lean of networks that met only the modern call.", lean("modern")),
         Claim("vestigial-beyond-control", "The mimetic lean, less that one.", lean("mimetic", "modern"), above),
         Claim("mirrored-beyond-control", "The mirrored lean, less that one.", lean("mirrored", "modern"), below),
+        Claim(
+            "isolated-beyond-control",
+            "The mimetic lean if ancestors differ in this time alone, less that one.",
+            lean("mimetic-isolated", "modern"),
+            above,
+        ),
+        Claim(
+            "isolated-mirrored",
+            "The mirrored lean if ancestors differ in this time alone.",
+            lean("mirrored-isolated"),
+            below,
+        ),
     ]
 
 

@@ -55,9 +55,15 @@ def call_space(results: Mapping[str, Results]) -> Illustration:
     axes = figure.subplots()
     for history, task in tasks.items():
         axes.plot(*np.transpose([places[name] for name in task.call_names]), **_STYLES[history])
-    axes.scatter(*np.transpose([places[name] for name in species]), color="black", s=14, zorder=3, label="Species")
-    for name in list(species)[:_MOST_NAMES]:
-        axes.annotate(literal(name), places[name], xytext=(4, 4), textcoords="offset points", fontsize=8)
+    axes.plot(*np.transpose([places[name] for name in species]), "k.", label="Species")
+    for number, name in enumerate(list(species)[:_MOST_NAMES]):
+        axes.annotate(
+            literal(name),
+            tuple(places[name]),
+            xytext=(5, 4 - 12 * (number % 3 == 0)),
+            textcoords="offset points",
+            fontsize=8,
+        )
     first, second = np.append(space.explained, 0)[:2]
     axes.set(xlabel=f"First component ({first:.0%} of variance)", ylabel=f"Second ({second:.0%})")
     axes.margins(0.12)
@@ -97,13 +103,18 @@ def novel_calls(heard: Mapping[str, Generalisation]) -> Illustration:
 
 def preference(heard: Mapping[str, Generalisation]) -> Illustration:
     figure = new_figure(3.2)
-    axes = figure.subplots()
-    for history, each in heard.items():
-        plot_means(axes, times := 1000 * each.series.columns.to_numpy(float), each.series, **_STYLES[history])
-    modern = times[len(times) // 2]
-    axes.axvspan(modern, times[-1], color="0.93", zorder=0, label="The ancestors' side")
-    axes.set(xlabel="Time to half frequency (ms)", ylabel="Response (0 to 1)", ylim=(0, 1.03))
-    figure.legend(loc="outside upper center", ncols=4)
+    times = 1000 * heard["modern"].series.columns.to_numpy(float)
+    modern, titles = (
+        times[len(times) // 2],
+        {"": "Whole ancestors", "-isolated": "Ancestors that differ in this time alone"},
+    )
+    for panel, (suffix, title) in zip(figure.subplots(1, 2, sharey=True), titles.items(), strict=True):
+        for history, style in _STYLES.items():
+            plot_means(panel, times, heard.get(history + suffix, heard["modern"]).series, **style)
+        panel.axvspan(modern, times[-1], color="0.93", zorder=0, label="The ancestors' side")
+        panel.set(title=title, xlabel="Time to half frequency (ms)", ylabel="Response (0 to 1)", ylim=(0, 1.03))
+        panel.label_outer()
+    figure.legend(*panel.get_legend_handles_labels(), loc="outside upper center", ncols=4)
     caption = f"One-choice tests with the modern call, changed only in this time, which is {modern:.0f} ms in it."
     return Illustration("Preference along time to half frequency", f"{caption} {_INTERVALS}", figure)
 

@@ -15,7 +15,7 @@ from evojax_sensory.networks import Elman, Response
 from evojax_sensory.senses import SHEET_SUFFIXES, FrogCall, ambient_sonogram, whole_call
 
 from ._hearing import Ear, as_heard, clade_repertoire, probes, recorded_repertoire, synthetic_repertoire
-from ._histories import History, chosen_clade, every_call, stages_of
+from ._histories import History, chosen_clade, every_call, stages_of, with_only_half_frequency
 from ._phonotaxis import read_tests
 from ._stimuli import against_background, matched_noise, placed_calls, speckled
 
@@ -74,6 +74,7 @@ class Tungara(Task):
     tree: Path | None = setting(None, "the clade's Newick tree; none: a synthetic clade")
     table: Path | None = setting(None, "its table of call parameters")
     species: str | None = setting(None, "the species whose history is followed")
+    isolated: bool = setting(False, "let ancestors differ from it only in their time to half frequency")
 
     sonograms: Float[np.ndarray, "calls steps bands"] = derived()
     call_steps: Int[np.ndarray, " calls"] = derived()
@@ -92,12 +93,13 @@ class Tungara(Task):
     def read_inputs(self) -> Mapping[str, Any]:
         if (self.call is not None) + (self.history is not None) + (self.whine != FrogCall()) > 1:
             raise InputError("The calls come from call, from history or from the whine.* settings. Set only one.")
-        if self.history is None and (self.tree, self.table, self.species) != (None, None, None):
+        if self.history is None and any((self.tree, self.table, self.species, self.isolated)):
             raise InputError("A clade is used only with a history. Set history to mimetic, mirrored or modern.")
         named: dict[str, FrogCall] = {}
         if self.history is not None:
             named = every_call(*(chosen := chosen_clade(self.tree, self.table, self.species)))
-            heard = clade_repertoire(stages_of(self.history, *chosen), named, self._ear)
+            stages = stages_of(self.history, *chosen)
+            heard = clade_repertoire(with_only_half_frequency(stages) if self.isolated else stages, named, self._ear)
         elif self.call is not None:
             heard = recorded_repertoire(self.call, self._ear)
         else:

@@ -1,3 +1,4 @@
+import equinox as eqx
 import jax
 import jax.numpy as jnp
 import jax.random as jr
@@ -5,9 +6,10 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from evojax_sensory import population_map
+from evojax_sensory import InputError, calibrate, evolve, population_map
 from evojax_sensory.costs import Costs, linear
 from evojax_sensory.networks import Elman, FeedForward
+from tests.toys import Peak, Spender
 
 
 def elman_in_numpy(net, sound):
@@ -63,3 +65,39 @@ def test_costs_by_hand_and_inhibition_earns_nothing():
 def test_every_founding_weight_is_its_own_draw():
     weights = np.concatenate([np.ravel(array) for array in jax.tree.leaves(Elman(4, 4, 4, 4, key=jr.key(0)))])
     assert len(np.unique(weights)) == len(weights)
+
+
+def test_a_pruned_elman_network_is_the_smaller_network_in_output_and_in_costs():
+    features, context = np.array([1, 0, 1, 1, 0], bool), np.array([0, 1, 1], bool)
+    whole = Elman(3, 5, 3, 2, key=jr.key(0), spread=2.0, prunable=True)
+    pruned = eqx.tree_at(lambda net: (net.features.present, net.context.present), whole, (features, context))
+    kept = [whole.features.weight[features], whole.features.bias[features], whole.feedback[features][:, context]]
+    kept += [whole.context.weight[context][:, features], whole.context.bias[context]]
+    kept += [whole.output.weight[:, features], whole.output.bias]
+    small = jax.tree.unflatten(jax.tree.structure(Elman(3, 3, 2, 2, key=jr.key(0))), kept)
+    output, activities = elman_in_numpy(small, sound := np.random.default_rng(0).uniform(size=(9, 3)))
+    response = pruned.respond(sound, lambda activity: 1 + activity)
+    np.testing.assert_allclose(response.output, output, rtol=1e-5)
+    np.testing.assert_allclose(pruned.usage(response.signalling), small.usage(np.sum(1 + activities)), rtol=1e-5)
+
+
+def test_a_pruned_feed_forward_network_is_the_smaller_one():
+    whole, hidden = FeedForward((2, 3, 1), key=jr.key(0), prunable=True), np.array([True, False, True])
+    pruned, (first, last) = eqx.tree_at(lambda net: net.layers[0].present, whole, hidden), whole.layers
+    kept = [first.weight[hidden], first.bias[hidden], last.weight[:, hidden], last.bias]
+    small = jax.tree.unflatten(jax.tree.structure(FeedForward((2, 2, 1), key=jr.key(0))), kept)
+    ours, expected = (net.respond(jnp.array([0.3, -1.0])) for net in (pruned, small))
+    np.testing.assert_allclose(ours.output, expected.output, rtol=1e-6)
+    np.testing.assert_allclose(pruned.usage(ours.signalling), small.usage(expected.signalling), rtol=1e-6)
+
+
+def test_calibrated_prices_divide_a_founders_and_a_champions_costs_in_amess_shares():
+    prices = calibrate(Spender, total=0.2)  # two weights, uniform from 0 to 1: Σ|w| = 1 and Σw² = 2/3
+    assert list(vars(prices).values()) == pytest.approx([0.02 / 4, 0.07 / 1, 0.11 * 1.5], rel=0.08)
+    results = evolve(Spender(prices), generations=20, replicates=2)
+    paid = results.runs[["neurons", "synaptic_weight", "signalling"]].mean() * list(
+        vars(calibrate(results, 1)).values()
+    )
+    assert paid.tolist() == pytest.approx([0.1, 0.35, 0.55], rel=0.01)
+    with pytest.raises(InputError, match="records no neural costs"):
+        calibrate(Peak)

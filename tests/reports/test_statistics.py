@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from evojax_sensory.reports import bootstrap_estimate, mean_estimate, paired_difference, proportion
+from evojax_sensory.reports import bootstrap_estimate, mean_estimate, paired_difference, permutation_test, proportion
 
 SAMPLE, OTHER = np.random.default_rng(0).normal(size=(2, 200))
 
@@ -27,3 +27,19 @@ def test_a_proportion_has_wilsons_interval():
 def test_the_bootstrap_of_a_mean_difference_nears_students():
     ours = bootstrap_estimate(lambda a, b: np.mean(a - b), SAMPLE + OTHER, OTHER)
     assert ours == pytest.approx(tuple(mean_estimate(SAMPLE)), abs=0.01)
+
+
+def test_the_permutation_test_agrees_with_scipys_exact_one():
+    one, other = np.random.default_rng(0).normal(size=(2, 10, 3))
+    one += 0.7
+
+    def distance(first, second):
+        both = np.concatenate([one, other])
+        return np.linalg.norm(both[first].mean(0) - both[second].mean(0))
+
+    rows = np.arange(10), np.arange(10, 20)
+    exact = stats.permutation_test(
+        rows, lambda a, b: distance(a.astype(int), b.astype(int)), permutation_type="samples", alternative="greater"
+    ).pvalue
+    estimate = permutation_test(one, other)
+    assert 0.001 < estimate.low < exact < estimate.high < exact + 0.03
