@@ -24,11 +24,13 @@ if TYPE_CHECKING:
     from .experiments import Slurm as Slurm
     from .experiments import load as load
     from .experiments import status as status
+    from .experiments import strongest_stimulus as strongest_stimulus
     from .reports import report as report
     from .settings import derived as derived
     from .settings import setting as setting
     from .task import Illustration as Illustration
     from .task import Score as Score
+    from .task import StimulusRange as StimulusRange
     from .task import Task as Task
     from .task import Yardstick as Yardstick
 
@@ -38,10 +40,10 @@ _NAMES = {
     "engine": ["population_map"],
     "errors": ["InputError", "Notice", "RunsFailed", "notify"],
     "evolution": ["Bits", "Choice", "Fixed", "Real"],
-    "experiments": ["Results", "Slurm", "load", "status"],
+    "experiments": ["Results", "Slurm", "load", "status", "strongest_stimulus"],
     "reports": ["report"],
     "settings": ["derived", "setting"],
-    "task": ["Illustration", "Score", "Task", "Yardstick"],
+    "task": ["Illustration", "Score", "StimulusRange", "Task", "Yardstick"],
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}
 __all__ = sorted(_HOMES)

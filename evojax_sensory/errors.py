@@ -2,7 +2,7 @@
 
 import difflib
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 class InputError(ValueError):
@@ -32,3 +32,8 @@ def unknown_name(what: str, name: str, known: Iterable[str]) -> InputError:
     nearest = nearest or [option for option in options if name.lower() in option.split(".")]
     hint = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(options) or 'none'}."
     return InputError(f"There is no {what} {name!r}. {hint}")
+
+
+def listed(names: Sequence[str], most: int = 20) -> str:
+    """For a message, which should not run on for pages."""
+    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)

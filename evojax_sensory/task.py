@@ -15,6 +15,7 @@ from .errors import InputError
 from .settings import Configurable
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
     from .evolution import Gene
@@ -46,6 +47,14 @@ class Yardstick(NamedTuple):
 
     ideal: Float[ArrayLike, ""]
     blind: Float[ArrayLike, ""]
+
+
+class StimulusRange(NamedTuple):
+    """A usual stimulus, as `answer_probe` takes it, and the bounds within which each of its elements may vary."""
+
+    usual: Float[ArrayLike, "*shape"]
+    low: Float[ArrayLike, "*#shape"]
+    high: Float[ArrayLike, "*#shape"]
 
 
 class Illustration(NamedTuple):
@@ -132,6 +141,17 @@ class Task(Configurable):
     def answer_probe(self, individual: PyTree, stimulus: PyTree) -> Mapping[str, Float[Array, ""]]:
         """One individual's response to one probe, for each named output."""
         raise InputError(f"{type(self).__name__} cannot be probed: it needs answer_probe.")
+
+    def stimulus_range(self) -> StimulusRange | None:
+        """Where to search for an individual's strongest stimulus."""
+        return None
+
+    def draw_stimulus(self, axes: "Axes", stimulus: Float[np.ndarray, "*shape"]) -> None:
+        """As a line, or as a picture of its last axis against all the others."""
+        if (values := np.squeeze(stimulus)).ndim < 2:
+            axes.plot(np.atleast_1d(values), marker=".")
+        else:
+            axes.imshow(values.reshape(-1, values.shape[-1]), cmap="gray", aspect="auto", interpolation="nearest")
 
     def report_facts(self) -> Mapping[str, str]:
         """What the task made of its inputs, in words, for the report."""

@@ -23,6 +23,7 @@ for command in (
     _reading.status,
     _reading.report,
     _reading.probe,
+    _reading.strongest,
     _evolving.study,
     _testing.check,
     _testing.calibrate,

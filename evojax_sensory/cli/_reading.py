@@ -9,6 +9,8 @@ from typer import Argument, Option
 
 from ._options import ResultFolder, TaskFile
 
+Runs = Annotated[list[int] | None, Option("--run", help="Ask only this run. Repeatable.")]
+
 
 def report(
     folder: ResultFolder,
@@ -53,7 +55,7 @@ def status(folder: ResultFolder) -> None:
 def probe(
     folder: ResultFolder,
     files: Annotated[list[Path], Argument(metavar="FILE…", help="Stimuli in a form that the task reads.")],
-    runs: Annotated[list[int] | None, Option("--run", help="Ask only this run. Repeatable.")] = None,
+    runs: Runs = None,
     everyone: Annotated[bool, Option("--population", help="Ask every individual of the last population.")] = False,
     generation: Annotated[int | None, Option(help="Ask the population of this generation's snapshot.")] = None,
     task: TaskFile = None,
@@ -65,3 +67,25 @@ def probe(
     configure()
     responses = load(folder, task=task).probe(files, runs=runs, whole_population=everyone, generation=generation)
     sys.stdout.write(as_csv(responses))
+
+
+def strongest(
+    folder: ResultFolder,
+    runs: Runs = None,
+    output: Annotated[str | None, Option(help="The output to raise. [default: the first]")] = None,
+    like: Annotated[Path | None, Option(metavar="FILE", help="Set out from this probe.")] = None,
+    same_total: Annotated[bool, Option("--same-total", help="Allow no more light or sound in all.")] = False,
+    task: TaskFile = None,
+) -> None:
+    """Find and draw each champion's strongest stimulus, and print the responses as CSV."""
+    import pandas as pd
+
+    from .. import configure, load
+    from ..experiments import as_csv
+    from ..reports import report_strongest
+
+    configure()
+    results = load(folder, task=task)
+    found = results.strongest(runs, output=output, like=like, same_total=same_total)
+    sys.stdout.write(as_csv(pd.DataFrame(found).drop(columns=["usual", "stimulus"])))
+    print(report_strongest(results, found), file=sys.stderr)

@@ -11,6 +11,7 @@ from ._runner import Progress, Runner
 from ._setup import Experiment
 from ._slurm import ClusterRunner, Slurm
 from ._status import Status, status
+from ._strongest import Strongest, strongest_stimulus
 from ._tables import as_csv, refresh_tables, write_csv
 from ._throughput import Throughput, measure_throughput
 
@@ -27,6 +28,7 @@ __all__ = [
     "Runner",
     "Slurm",
     "Status",
+    "Strongest",
     "Throughput",
     "as_csv",
     "as_file",
@@ -48,6 +50,7 @@ __all__ = [
     "source_of",
     "status",
     "stop_if_only_reading",
+    "strongest_stimulus",
     "summary_of",
     "write_atomically",
     "write_csv",

@@ -28,6 +28,7 @@ from ._fronts import FRONT
 from ._probe import Stimuli, play, stimuli_in
 from ._registry import as_file, find_task
 from ._shards import Arrays, DamagedFile, Shard, packed_genes, read_arrays
+from ._strongest import Strongest, search
 from ._tables import HISTORY, RUNS, STATES, describe_runs, tables_are_current, write_tables
 
 TaskLike = Task | type[Task] | str | os.PathLike[str]
@@ -211,6 +212,21 @@ class Results:
         """As `probe`, for stimuli by name that were made in Python, or a function that makes them from the task."""
         make = stimuli if callable(stimuli) else lambda task: stimuli
         return play(self, make, self.finished if runs is None else runs, whole_population, generation)
+
+    def strongest(
+        self,
+        runs: Sequence[int] | None = None,
+        *,
+        output: str | None = None,
+        like: str | os.PathLike[str] | None = None,
+        same_total: bool = False,
+    ) -> list[Strongest]:
+        """Each champion's strongest stimulus for an output of `answer_probe`, by default the first.
+
+        The search sets out from the task's usual stimulus, or from the first in the file `like`. With
+        `same_total`, what it finds holds no more light or sound in all than that one.
+        """
+        return search(self, self.finished if runs is None else runs, output, Path(like) if like else None, same_total)
 
     def save(self, out: str | os.PathLike[str]) -> Path:
         """Copy the results to a new or empty folder. Those of `evolve` without `out` are otherwise temporary."""

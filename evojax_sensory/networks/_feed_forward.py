@@ -46,12 +46,23 @@ class FeedForward(AbstractNetwork):
         self.activation = activation
 
     def respond(self, stimulus: Float[Array, " inputs"], signalling_cost: SignallingCost = accelerating) -> Response:
+        drive, signalling = self._to_output(stimulus, signalling_cost)
+        output = self.activation(drive)
+        return Response(output, signalling + signalling_cost(output).sum())
+
+    def drive(self, stimulus: Float[Array, " inputs"]) -> Float[Array, " outputs"]:
+        """The outputs' summed input, which still ranks stimuli where the outputs have saturated."""
+        return self._to_output(stimulus, accelerating)[0]
+
+    def _to_output(
+        self, stimulus: Float[Array, " inputs"], signalling_cost: SignallingCost
+    ) -> tuple[Float[Array, " outputs"], Float[Array, ""]]:
         chex.assert_shape(stimulus, self.layers[0].weight.shape[1:])
         activity, signalling = stimulus, jnp.zeros(())
-        for layer in self.layers:
+        for layer in self.layers[:-1]:
             activity = layer.of_present(self.activation(layer(activity)))
             signalling += layer.of_present(signalling_cost(activity)).sum()
-        return Response(activity, signalling)
+        return self.layers[-1](activity), signalling
 
     def usage(self, signalling: Float[ArrayLike, "*trials"]) -> Usage:
         pairs = zip(self.layers, (None, *self.layers), strict=False)

@@ -3,6 +3,7 @@
 from ._page import FigureFormat, Page, Table, write_page
 from ._report import format_estimate, report
 from ._statistics import Estimate, bootstrap_estimate, mean_estimate, paired_difference, permutation_test, proportion
+from ._strongest import report_strongest, strongest_figure
 from ._style import COLOURS, house_style, literal, new_figure, ordered_colours, panel_grid, plot_means
 
 __all__ = [
@@ -24,5 +25,7 @@ __all__ = [
     "plot_means",
     "proportion",
     "report",
+    "report_strongest",
+    "strongest_figure",
     "write_page",
 ]

@@ -14,35 +14,63 @@ from ._call_finding import Call, find_calls, read_calls, whole_call
 from ._call_synthesis import FrogCall
 from ._call_tables import CALL_COLUMNS, call_with
 from ._clade import CallSpace, Clade, read_clade
+from ._colour import brightness_distance, catch_table, colour_distance, receptor_noise, von_kries, with_photon_noise
+from ._images import read_image
+from ._light import photon_flux, pigment, quantum_catch
+from ._measured_spectra import LightUnits, Scale, read_illuminants, read_reflectances
+from ._media import AbstractMedium, Air, ClearWater, TanninWater, TurbidWater
 from ._phylogeny import Tree, read_tree, species_key
 from ._recordings import Sound, read_sound, sound_files
-from ._sheets import SHEET_SUFFIXES
+from ._resampling import common_range, non_negative, resample
+from ._sheets import SHEET_SUFFIXES, visible_files
 from ._sonogram import band_edges, sonogram
+from ._spectrum_files import read_spectra
 from ._tables import Column, read_table
 
 __all__ = [
     "CALL_COLUMNS",
     "SHEET_SUFFIXES",
+    "AbstractMedium",
+    "Air",
     "Call",
     "CallSpace",
     "Clade",
+    "ClearWater",
     "Column",
     "FrogCall",
     "Habitat",
+    "LightUnits",
+    "Scale",
     "Sound",
+    "TanninWater",
     "Tree",
+    "TurbidWater",
     "ambient_sonogram",
     "ambient_spectrum",
     "at_level",
     "band_edges",
+    "brightness_distance",
     "call_with",
+    "catch_table",
+    "colour_distance",
+    "common_range",
     "find_calls",
     "literal_sound_information",
+    "non_negative",
+    "photon_flux",
+    "pigment",
+    "quantum_catch",
     "read_calls",
     "read_clade",
+    "read_illuminants",
+    "read_image",
+    "read_reflectances",
     "read_sound",
+    "read_spectra",
     "read_table",
     "read_tree",
+    "receptor_noise",
+    "resample",
     "sonogram",
     "sound_energy",
     "sound_files",
@@ -50,5 +78,8 @@ __all__ = [
     "species_key",
     "spectral_peak",
     "tuning_curve",
+    "visible_files",
+    "von_kries",
     "whole_call",
+    "with_photon_noise",
 ]

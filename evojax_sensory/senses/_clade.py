@@ -8,7 +8,7 @@ import numpy as np
 from jaxtyping import Float
 from scipy import special
 
-from ..errors import InputError, notify, unknown_name
+from ..errors import InputError, listed, notify, unknown_name
 from ._call_synthesis import FrogCall
 from ._call_tables import CALL_COLUMNS, call_with
 from ._phylogeny import Tree, read_tree, species_key
@@ -105,7 +105,7 @@ def read_clade(tree: str | os.PathLike[str], table: str | os.PathLike[str]) -> C
     means = rows.groupby(rows["species"].map(species_key))[names].mean()
     if len(means) < len(rows):
         repeated = rows["species"][rows["species"].map(species_key).duplicated()].unique()
-        notify(f"{table} has several rows for {_listed(list(repeated))}. Their mean is used.")
+        notify(f"{table} has several rows for {listed(list(repeated))}. Their mean is used.")
     states = family.reconstruct(means.loc[list(map(species_key, family.tips))].to_numpy())
     nodes = [call_with(dict(zip(names, state, strict=True)), str(table)) for state in states]
     calls = {name: nodes[node] for name, node in family.tips.items()}
@@ -117,10 +117,6 @@ def _check_same_species(by_file: Mapping[str | os.PathLike[str], list[str]]) -> 
     for (file, names), (other, other_names) in zip(by_file.items(), reversed(list(by_file.items())), strict=True):
         known = set(map(species_key, other_names))
         if lacking := list(dict.fromkeys(name for name in names if species_key(name) not in known)):
-            faults.append(f"{file} has {_listed(lacking)}, which {other} lacks.")
+            faults.append(f"{file} has {listed(lacking)}, which {other} lacks.")
     if faults:
         raise InputError(" ".join(faults) + " Give both the same species, spelt alike.")
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(names[:20]) + f" and {len(names) - 20} more" * (len(names) > 20)

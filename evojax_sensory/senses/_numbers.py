@@ -20,6 +20,10 @@ def is_missing(cell: Cell) -> bool:
     return isinstance(cell, str) and cell.lower() in _MISSING
 
 
+def is_number(cell: Cell) -> bool:
+    return isinstance(cell, float) or any(form.fullmatch(_bare(cell)) for form in _FORMS.values())
+
+
 def decimal_marks(cells: Iterable[Cell]) -> set[str]:
     """The marks that some cell can only be using as its decimal point."""
     marks = set()

@@ -9,6 +9,7 @@ import soundfile
 from jaxtyping import Float
 
 from ..errors import InputError
+from ._sheets import visible_files
 
 MOST_SAMPLES = 2**28
 """Over all channels: 46 minutes of stereo at 48 kHz."""
@@ -56,8 +57,7 @@ def sound_files(path: Path) -> list[Path]:
     """The file itself, or the recordings in a folder and its subfolders, without hidden ones."""
     if not path.is_dir():
         return [path]
-    visible = (each for each in path.rglob("*") if not any(part[0] == "." for part in each.relative_to(path).parts))
-    files = sorted(each for each in visible if each.suffix.lower() in _SUFFIXES and each.is_file())
+    files = [each for each in visible_files(path) if each.suffix.lower() in _SUFFIXES]
     if not files:
         raise InputError(f"The folder {path} holds no recordings. Put WAV, FLAC or MP3 files in it.")
     return files

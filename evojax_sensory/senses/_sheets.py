@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from ..errors import InputError
 MOST_BYTES = 2**27
 WORKBOOKS = ".xlsx", ".xlsm", ".xls", ".ods"
 SHEET_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", *WORKBOOKS)
-_SEPARATORS = "\t", ";", "|", ",", " "
+SEPARATORS = "\t", ";", "|", ",", " "
 
 Cell = str | float
 
@@ -26,14 +26,15 @@ class Sheet(NamedTuple):
 def read_text(path: Path) -> str:
     from charset_normalizer import from_bytes
 
-    text = from_bytes(_read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252", "latin_1"], threshold=1).best()
+    # No text is too odd to read: only its numbers, and the names that it shares with other files, matter.
+    text = from_bytes(_read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252", "latin_1"], threshold=10).best()
     return str(text or "").removeprefix("\ufeff")
 
 
-def sheets(path: Path) -> list[Sheet]:
+def sheets(path: Path, separators: Sequence[str] = SEPARATORS) -> list[Sheet]:
     if path.suffix.lower() not in WORKBOOKS:
         text = read_text(path)
-        return [Sheet("", _split(text, separator, path)) for separator in _SEPARATORS]
+        return [Sheet("", _split(text, separator, path)) for separator in separators]
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -45,6 +46,12 @@ def sheets(path: Path) -> list[Sheet]:
     except CalamineError:
         raise InputError(f"{path} is not a workbook that can be read. Save it again, or as CSV.") from None
     return [Sheet(name, enumerate(([*map(_cell, row)] for row in rows), 1)) for name, rows in found.items()]
+
+
+def visible_files(folder: Path) -> list[Path]:
+    """The files in a folder and its subfolders, in order, without hidden ones."""
+    shown = (each for each in folder.rglob("*") if not any(part[0] == "." for part in each.relative_to(folder).parts))
+    return sorted(each for each in shown if each.is_file())
 
 
 def _read_bytes(path: Path) -> bytes:
@@ -61,6 +68,8 @@ def _cell(value: object) -> Cell:
 
 
 def _split(text: str, separator: str, path: Path) -> Iterator[tuple[int, list[Cell]]]:
+    if len(separator) > 1:
+        text, separator = text.replace(separator, "\t"), "\t"
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
     try:
         for row in reader:

@@ -46,8 +46,10 @@ def window_db(task: Any) -> Float[np.ndarray, " bins"]:
 
 
 def window_quality(results: Results) -> Float[np.ndarray, "replicates cells"]:
+    """Of each last population's mean call. Under drift, a champion would be picked for this very quality."""
     task: Any = results.task()
-    return np.asarray(np.interp(by_cell(results, "caller.call_hz"), task.hertz, window_db(task)))
+    calls = results.history["caller.mean_call_hz"][:, -1].to_numpy().reshape(-1, len(results.manifest.cells))
+    return np.asarray(np.interp(calls, task.hertz, window_db(task)))
 
 
 def transplants(results: Results) -> pd.DataFrame:

@@ -137,17 +137,23 @@ class MatchedFilter(Task):
         )
 
     def call_spectrum(self, dominant_hz: ArrayLike) -> Float[Array, " bins"]:
-        """At 1 m. A recorded call keeps its shape, and is moved along log frequency."""
+        """At 1 m. A recorded call keeps its shape, and is moved along log frequency.
+
+        Energy beyond the model's range is lost. Scaling up the rest would reward calls at its edges.
+        """
         hertz, recorded = jnp.asarray(self.hertz), jnp.asarray(self.recorded_call)
         if self.call is None:
-            shape = senses.spectral_peak(dominant_hz, self.call_octaves, hertz)
+            shares = self._peak(dominant_hz)
         else:
-            shape = jnp.interp(hertz * hertz[recorded.argmax()] / dominant_hz, hertz, recorded, left=0, right=0)
-        spectrum = senses.at_level(shape + 1e-20, self.call_db, hertz)
-        if self.older_hz is None:
-            return spectrum
-        older = senses.spectral_peak(self.older_hz, self.call_octaves, hertz)
-        return (spectrum + senses.at_level(older, self.call_db, hertz)) / 2
+            ratio = hertz[recorded.argmax()] / dominant_hz
+            shares = ratio * jnp.interp(ratio * hertz, hertz, recorded, left=0, right=0)
+        shares = shares if self.older_hz is None else (shares + self._peak(self.older_hz)) / 2
+        return jnp.asarray(shares * 10 ** (self.call_db / 10))
+
+    def _peak(self, hz: ArrayLike) -> Float[Array, " bins"]:
+        width = self.call_octaves * jnp.log(2)
+        area = hz * width * jnp.sqrt(2 * jnp.pi) * jnp.exp(width**2 / 2)
+        return senses.spectral_peak(hz, self.call_octaves, self.hertz) / area
 
     def predator_spectrum(self) -> Float[Array, " bins"]:
         shape = senses.spectral_peak(self.predator_hz, self.predator_octaves, self.hertz) + 1e-20

@@ -6,6 +6,9 @@ import jax
 import jax.numpy as jnp
 import jax.random as jr
 import numpy as np
+from jaxtyping import Float
+from matplotlib.axes import Axes
+from matplotlib.image import AxesImage
 
 from evojax_sensory import Illustration, Results
 from evojax_sensory.reports import COLOURS, new_figure
@@ -16,18 +19,24 @@ if TYPE_CHECKING:
 _PAIRS_SHOWN, _RUNS_SHOWN = 3, 100
 
 
+def draw_sonogram(axes: Axes, sound: Float[np.ndarray, "steps bands"], task: "Tungara") -> AxesImage:
+    extent = 0, len(sound) * task.seconds_per_step, task.edges_hz[0], task.edges_hz[-1]
+    axes.set(xlabel="Time (s)", ylabel="Frequency (Hz)")
+    return axes.imshow(
+        sound.T, "magma_r", vmin=0, vmax=1, origin="lower", aspect="auto", extent=extent, interpolation="nearest"
+    )
+
+
 def sonograms(task: "Tungara") -> Illustration:
     sounds = np.asarray(eqx.filter_jit(task.at_moment(jnp.int32(0), jnp.int32(-1)).stimuli)(jr.key(0)))[
         :, :_PAIRS_SHOWN
     ]
     figure = new_figure(height=3.8)
     panels = figure.subplots(*sounds.shape[:2], sharex=True, sharey=True, squeeze=False)
-    extent = 0, task.steps * task.seconds_per_step, task.edges_hz[0], task.edges_hz[-1]
     for name, row, row_panels in zip(("Call", "Matched noise"), sounds, panels, strict=True):
         for sound, panel in zip(row, row_panels, strict=True):
-            image = panel.imshow(sound.T, cmap="magma_r", vmin=0, vmax=1, origin="lower", aspect="auto", extent=extent)
-            image.set_interpolation("nearest")
-            panel.set(title=name, xlabel="Time (s)", ylabel="Frequency (Hz)")
+            image = draw_sonogram(panel, sound, task)
+            panel.set(title=name)
             panel.label_outer()
     figure.colorbar(image, ax=panels, label="Amplitude (loudest cell ≈ 1)")
     source = "the synthetic call" if task.call is None else "one of the recorded calls"

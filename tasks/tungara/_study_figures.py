@@ -8,6 +8,7 @@ from evojax_sensory import Illustration, Results
 from evojax_sensory.reports import COLOURS, literal, new_figure, plot_means
 from evojax_sensory.senses import CALL_COLUMNS, CallSpace
 
+from ._figures import draw_sonogram
 from ._generalisation import Generalisation
 from ._histories import is_ancestor
 from ._phonotaxis import resampled_fits
@@ -28,11 +29,9 @@ def histories(results: Mapping[str, Results]) -> Illustration:
     figure = new_figure(3.8)
     panels = figure.subplots(2, len(shown), sharex=True, sharey=True)
     for row, (history, task) in zip(panels, tasks.items(), strict=True):
-        extent = 0, longest * task.seconds_per_step, task.edges_hz[0], task.edges_hz[-1]
         for panel, stage in zip(row, shown, strict=True):
-            style = {"cmap": "magma_r", "vmin": 0, "vmax": 1, "aspect": "auto", "interpolation": "nearest"}
-            image = panel.imshow(task.sonograms[stage, :longest].T, origin="lower", extent=extent, **style)
-            panel.set(xlabel="Time (s)", ylabel=f"{history.capitalize()}\nFrequency (Hz)")
+            image = draw_sonogram(panel, task.sonograms[stage, :longest], task)
+            panel.set(ylabel=f"{history.capitalize()}\nFrequency (Hz)")
             panel.set_title(literal(task.call_names[stage].removeprefix("mirrored ")), fontsize=8)
             panel.label_outer()
     figure.colorbar(image, ax=panels, label="Amplitude")

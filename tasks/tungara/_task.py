@@ -9,7 +9,7 @@ import jax.random as jr
 import numpy as np
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
 
-from evojax_sensory import Bits, Illustration, InputError, Score, Task, costs, derived, setting
+from evojax_sensory import Bits, Illustration, InputError, Score, StimulusRange, Task, costs, derived, setting
 from evojax_sensory.costs import Costs
 from evojax_sensory.networks import Elman, Response
 from evojax_sensory.senses import SHEET_SUFFIXES, FrogCall, ambient_sonogram, whole_call
@@ -20,6 +20,8 @@ from ._phonotaxis import read_tests
 from ._stimuli import against_background, matched_noise, placed_calls, speckled
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
     from evojax_sensory import Results
 
 _BASELINE = 0.01  # fitness that does not depend on hearing, as in the paper
@@ -198,6 +200,15 @@ class Tungara(Task):
             return {"call": response(stimulus)}
         first, second = (response(sounds) + _INDIFFERENCE for sounds in stimulus)
         return {"choice": first / (first + second)}
+
+    def stimulus_range(self) -> StimulusRange:
+        """The last call, in the middle of the window."""
+        return StimulusRange(np.roll(self.sonograms[-1:], (self.steps - self.call_steps[-1]) // 2, axis=1), 0.0, 1.0)
+
+    def draw_stimulus(self, axes: "Axes", stimulus: Float[np.ndarray, "places window bands"]) -> None:
+        from ._figures import draw_sonogram
+
+        draw_sonogram(axes, stimulus[0], self)
 
     def report_facts(self) -> Mapping[str, str]:
         shown, more = self.call_names[:12], len(self.call_names) - 12
