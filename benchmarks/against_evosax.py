@@ -30,6 +30,7 @@ SETTINGS = {"tungara-staged": {"history": "mimetic", "prunable": True, **PRICES}
 TASKS = {
     "tungara": "tungara",
     "tungara-staged": "tungara",
+    "retina": "retina",
     "echo": Echo,
     "tally": Tally,
     "beacon": Beacon,

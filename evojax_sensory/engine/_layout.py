@@ -15,6 +15,7 @@ from ._jaxprs import Equation, Jaxpr
 from ._lane_rules import UNROLL_LIMIT, is_vectorised
 
 _REPEATS = 8  # this many steps or products make a computation recurrent
+_TINY_TERMS = 8  # half a vector register
 _WHILE_STEPS = 32  # assumed, for loops whose length is unknown
 _LIBRARY_TERMS = 32  # from this length on, the library's matrix products fill their registers
 _CACHED_VALUES = 2**18  # about one core's L2 cache
@@ -71,9 +72,13 @@ def choose_layout(work: Work, population: int, platform: str) -> Layout:
 
 
 def _gains_from_lanes(work: Work) -> bool:
-    """A feed-forward net on shared stimuli is one large product under `vmap`, and needs no help."""
+    """A feed-forward net on shared stimuli is one large product under `vmap`, and needs no help.
+
+    Tiny layers on an individual's own signals do: their short axes leave even elementwise work unvectorised.
+    """
     mostly_vectorised = 2 * work.awkward < work.multiply_adds + work.elementwise
-    return work.repeats >= _REPEATS and mostly_vectorised and work.longest_sum <= 2 * UNROLL_LIMIT
+    tiny_layers = 0 < work.longest_sum <= _TINY_TERMS and work.repeats > 2 and work.multiply_adds < 3 * work.elementwise
+    return (work.repeats >= _REPEATS or tiny_layers) and mostly_vectorised and work.longest_sum <= 2 * UNROLL_LIMIT
 
 
 def _size(variable: Any) -> int:

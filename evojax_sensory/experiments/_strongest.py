@@ -70,7 +70,7 @@ def strongest_stimulus(
             best, highest = jnp.where(response > highest, shares, best), jnp.fmax(response, highest)
             return (allowed(shares + change), memory, best, highest), None
 
-        return lax.scan(step, (start, optimiser.init(start), start, jnp.array(-jnp.inf)), length=_STEPS)[0][2:]  # type: ignore[no-any-return]
+        return lax.scan(step, (start, optimiser.init(start), start, jnp.array(-jnp.inf)), length=_STEPS)[0][2:]
 
     starts = jr.uniform(key, (_STARTS * usual.size,)).reshape(_STARTS, *usual.shape)
     starts = starts.at[0].set((usual - low) / jnp.where(span > 0, span, 1))

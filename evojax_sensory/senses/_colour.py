@@ -1,5 +1,7 @@
 """From quantum catches to colour: adaptation, noise and distances. Receptors are on the last axis."""
 
+from typing import Any
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -20,8 +22,8 @@ def von_kries(catches: _Catches, background: _Catches) -> Float[Array, "*samples
 
 def receptor_noise(densities: Float[ArrayLike, " receptors"], weber: ArrayLike = 0.1) -> Float[Array, " receptors"]:
     """Each class's Weber fraction, from their relative densities. `weber` is the last class's, as in pavo."""
-    densities = jnp.asarray(densities, float)
-    return weber * jnp.sqrt(densities[-1] / densities)
+    shares = jnp.asarray(densities, float)
+    return jnp.sqrt(shares[-1] / shares) * weber
 
 
 def with_photon_noise(noise: _Catches, photons: _Catches) -> Float[Array, "*samples receptors"]:
@@ -63,11 +65,11 @@ def catch_table(
         "illuminant": illuminant,
         "transmittance": transmittance,
     }
-    present = {name: spectra.rename_axis(NM) for name, spectra in given.items() if spectra is not None}
+    present: dict[str, Any] = {name: spectra.rename_axis(NM) for name, spectra in given.items() if spectra is not None}
     low, high = common_range(present, *sensitivities.index[[0, -1]].sort_values())
     nm = np.arange(np.ceil(low), np.floor(high) + 1)
     samples = non_negative(resample(present.pop("reflectances"), nm), "the reflectances").T.to_numpy()[:, None]
-    catches = quantum_catch(samples, present.pop("sensitivities"), nm, **present)  # type: ignore[arg-type]
+    catches = quantum_catch(samples, present.pop("sensitivities"), nm, **present)
     return pd.DataFrame(np.asarray(catches, float), reflectances.columns, sensitivities.columns)
 
 

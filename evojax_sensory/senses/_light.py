@@ -25,17 +25,19 @@ def pigment(
         [150, 250]
     """
     peak, nm = jnp.asarray(peak, float)[..., None], _array(wavelengths)
+    rise: tuple[ArrayLike, ArrayLike]
     if chromophore == "A1":
         rise = 69.7, 0.8795 + 0.0459 * jnp.exp(-jnp.square(peak - 300) / 11940)
         others, floor = [(28.0, 0.922), (-14.9, 1.104)], 0.674
         height, centre, width = 0.26, 189 + 0.315 * peak, -40.5 + 0.195 * peak
     elif chromophore == "A2":
-        rise = 62.7 + 1.834 * jnp.exp((peak - 625) / 54.2), 0.875 + 0.0268 * jnp.exp((peak - 665) / 40.7)  # type: ignore[assignment]
+        rise = 62.7 + 1.834 * jnp.exp((peak - 625) / 54.2), 0.875 + 0.0268 * jnp.exp((peak - 665) / 40.7)
         others, floor = [(20.85, 0.9101), (-10.37, 1.1123)], 0.5343
         height, centre, width = 0.37, 216.7 + 0.287 * peak, 317 - 1.149 * peak + 0.00124 * peak**2
     else:
         raise InputError(f"The chromophore is 'A1' or 'A2', not {chromophore!r}.")
-    alpha = 1 / (floor + sum(jnp.exp(slope * (edge - peak / nm)) for slope, edge in (rise, *others)))
+    terms: list[tuple[ArrayLike, ArrayLike]] = [rise, *others]
+    alpha = 1 / (floor + sum(jnp.exp(slope * (edge - peak / nm)) for slope, edge in terms))
     return jnp.asarray(alpha + height * jnp.exp(-jnp.square((nm - centre) / width)))
 
 
@@ -67,7 +69,7 @@ def quantum_catch(
             f"Spectra of shapes {shapes[:4]} and {len(nm)} wavelengths do not fit together. Wavelength comes last; "
             "for every sample with every receptor, give reflectance[:, None] or use catch_table."
         ) from None
-    arriving = reflected * light * passed * jnp.abs(jnp.gradient(nm))
+    arriving = reflected * light * passed * jnp.abs(jnp.asarray(jnp.gradient(nm)))
     return jnp.einsum("...w,...w->...", arriving, sensed * jnp.ones(len(nm)), precision="highest")
 
 

@@ -56,7 +56,9 @@ def read_illuminants(path: str | os.PathLike[str], columns: str = "*", units: Li
             notify(
                 f"{path} names no unit, so it is taken to count photons. If it is in watts, state its units as energy."
             )
-    return table if units == "photons" else table.mul(np.asarray(photon_flux(1.0, table.index), float), axis=0)
+    return (
+        table if units == "photons" else table.mul(np.asarray(photon_flux(1.0, table.index.to_numpy()), float), axis=0)
+    )
 
 
 def _chosen(path: Path, pattern: str) -> tuple[pd.DataFrame, str]:

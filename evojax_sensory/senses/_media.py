@@ -39,7 +39,7 @@ class AbstractMedium(Configurable):
     def light_at_depth(
         self, illuminant: Float[ArrayLike, "*lights nm"], wavelengths: _Spectrum
     ) -> Float[Array, "*lights nm"]:
-        return illuminant * self.transmittance(wavelengths, self.depth_m)
+        return jnp.asarray(illuminant) * self.transmittance(wavelengths, self.depth_m)
 
     def direct(
         self, reflectance: Float[ArrayLike, "*samples nm"], illuminant: _Spectrum, wavelengths: _Spectrum

@@ -20,6 +20,7 @@ _SAMPLED_ROWS, _SAMPLED_CELLS = 500, 8
 _WAVELENGTH = re.compile(
     r"\W*(wl|wvl|wave.*|lambda.*|λ.*|nm|wellenl.*|longueur.*|longitud.*|golfl.*|波长.*|波長.*)\W*", re.I
 )
+_COUNTER = re.compile(r"|#|(pixel|index|row|no|nr|id|x|unnamed)\b.*", re.I)
 _UNDEFINED = re.compile(r"[-+]?(inf(inity)?|∞|nan|1[.,]#\w+)", re.I)  # where the reference equals the dark
 
 
@@ -37,14 +38,18 @@ def read_spectra(path: str | os.PathLike[str]) -> pd.DataFrame:
     if above and 1 < len(above[-1]) < cells.shape[1] and _WAVELENGTH.fullmatch(str(above[-1][0])) and not names[0]:
         raise InputError(f"{path} has rows with more cells than their heading. Look for decimal commas between commas.")
     named = [place for place in filled if _WAVELENGTH.fullmatch(names[place])]
+    counters = [place for place in filled if _COUNTER.fullmatch(names[place]) and named and place < named[0]]
     numbered = len(filled) > 2 and not names[filled[0]] and cells[0, filled[0]] in ("0", "1", 0, 1)
     axis = named[0] if named else filled[numbered]
-    values = _numbers(path, [line for line, _ in rows], cells, [place for place in filled if place >= axis])
+    if notes := [place for place in filled if place != axis and not any(map(is_number, cells[:, place]))]:
+        notify(f"In {path}, these columns hold no numbers: {', '.join(names[x] or str(x + 1) for x in notes)}.")
+    ignored = {*notes, *counters, *filled[: numbered and not named]}
+    values = _numbers(path, [line for line, _ in rows], cells, [place for place in filled if place not in ignored])
     for place in (place for place in named[1:] if not np.array_equal(values[place], values[axis], equal_nan=True)):
         raise InputError(f"{path} has other wavelengths in column {place + 1} than in column {axis + 1}. Split it.")
     kept = [place for place in values if place != axis and place not in named]
     if not kept:
-        raise InputError(f"{path} has wavelengths but no readings to the right of them.")
+        raise InputError(f"{path} has wavelengths but no readings.")
     labels = _distinct([names[place] or path.stem for place in kept])
     index = _wavelengths(path, rows, values[axis], names[axis] + units[axis])
     table = pd.DataFrame(np.transpose([values[place] for place in kept]), index, labels).sort_index()
@@ -53,13 +58,9 @@ def read_spectra(path: str | os.PathLike[str]) -> pd.DataFrame:
     return table
 
 
-def _is_reading(cell: Cell) -> bool:
-    return is_missing(cell) or is_number(cell) or bool(_UNDEFINED.fullmatch(str(cell)))
-
-
 def _is_data(row: list[Cell]) -> bool:
-    cells = list(itertools.islice(itertools.dropwhile(lambda cell: cell == "", row), _SAMPLED_CELLS))
-    return len(cells) > 1 and is_number(cells[0]) and all(map(_is_reading, cells))
+    first, *others = list(itertools.islice(itertools.dropwhile(lambda cell: cell == "", row), _SAMPLED_CELLS)) or [""]
+    return is_number(first) and bool(others) and (any(map(is_number, others)) or all(map(is_missing, others)))
 
 
 def _block(path: Path) -> tuple[list[list[Cell]], list[_Row]]:
@@ -135,7 +136,7 @@ def _headings(above: list[list[Cell]], width: int, filled: list[int]) -> tuple[l
 def _numbers(
     path: Path, lines: list[int], cells: NDArray[np.object_], places: list[int]
 ) -> dict[int, NDArray[np.float64]]:
-    texts = [cell for cell in cells[:, places].flat if isinstance(cell, str)]
+    texts: list[str] = [cell for cell in cells[:, places].flat if isinstance(cell, str)]
     with_comma = [text for text in texts if "," in text]
     # If every reading has three digits after a comma, they are not all thousands.
     marks = (decimal_marks(texts) or ({","} if 2 * len(with_comma) >= len(texts) else set())) if with_comma else set()
@@ -162,8 +163,8 @@ def _wavelengths(path: Path, rows: list[_Row], values: NDArray[np.float64], head
         if re.search("å|angstr", heading, re.I)
         else 1
     )
-    nm = pd.Index(np.round(values * scale, 9), name=NM)
-    for place in np.flatnonzero(nm.isna() | nm.duplicated()):
+    nm: pd.Index[float] = pd.Index(np.round(values * scale, 9), name=NM)
+    for place in np.flatnonzero(nm.isna() | nm.duplicated()).tolist():
         cause = "has no wavelength" if np.isnan(nm[place]) else f"repeats {nm[place]:g} nm. Give each spectrum a column"
         raise InputError(f"{path}, line {rows[place][0]}, {cause}.")
     if not 100 <= nm.min() < 2000:

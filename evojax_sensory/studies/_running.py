@@ -150,7 +150,7 @@ def conclude(folder: Path, study: StudyLike | None = None, figure_format: Figure
     findings = pd.DataFrame(map(_finding, claims), columns=["claim", "value", "low", "high", "expected", "verdict"])
     for name, table in {**made.report_tables(results), "findings": findings}.items():
         write_csv(table, folder / f"{name}.csv")
-    for each in results.values():
+    for each in () if made.quick else results.values():  # they would take longer than a rehearsal itself
         report(each, figure_format=figure_format)
     with house_style():
         write_page(_page(made, stored, claims, results), folder, figure_format)
@@ -189,7 +189,7 @@ def _page(study: Study, stored: dict[str, Any], claims: list[Claim], results: di
             each.manifest.algorithm.get("selection", each.manifest.algorithm.get("kind", "")),
             len(each.runs),
             each.manifest.generations,
-            f"{name}/report.html",
+            f"made by: evojax-sensory report DIR/{name}" if study.quick else f"{name}/report.html",
         ]
         for name, each in results.items()
     ]

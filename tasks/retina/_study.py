@@ -61,7 +61,7 @@ def _of_tails(results: Mapping[str, Results]) -> list[Claim]:
         drives = tail_responses(results[arm], results[arm].finished)["drive"]
         accepted = vars(results[arm].task())["tail"]
         own = np.abs(drives.columns.to_numpy(float) - accepted).argmin()
-        return drives.iloc[:, own + 1 :].mean(axis=1) - drives.iloc[:, own]
+        return drives.iloc[:, int(own) + 1 :].mean(axis=1) - drives.iloc[:, int(own)]
 
     selected, drift = gains("birds"), gains("birds-drift")
     return [
@@ -127,14 +127,14 @@ def _of_symmetry(results: Results) -> list[Claim]:
 
 def _of_coevolution(results: Mapping[str, Results]) -> list[Claim]:
     def last(arm: str, name: str) -> Float[np.ndarray, " runs"]:
-        return results[arm].history[name][:, -1].to_numpy()
+        return np.asarray(results[arm].history[name][:, -1])
 
     def apart(arm: str) -> Float[np.ndarray, " runs"]:
         means = [
             [results[arm].population_genes(run, role=role)["signal"].mean(0) for run in results[arm].finished]
             for role in ("signaller", "rival")
         ]
-        return np.asarray(np.abs(np.subtract(*means)).mean((1, 2)))
+        return np.asarray(np.abs(np.subtract(means[0], means[1])).mean((1, 2)))
 
     def extremity(arm: str) -> Float[np.ndarray, " runs"]:
         return (last(arm, "signaller.mean_extremity") + last(arm, "rival.mean_extremity")) / 2

@@ -130,7 +130,7 @@ class Retina(Task):
 
     def at_every_place(self, picture: Any) -> Float[np.ndarray, "views receptors"]:
         """A picture no larger than the retina, as a stimulus for `Results.play`."""
-        return np.append(picture, np.float32(0))[views(np.shape(picture), len(picture), self.side)]
+        return np.take(np.append(picture, np.float32(0)), views(np.shape(picture), len(picture), self.side))
 
     def read_probe(self, path: Path) -> Sequence[Float[np.ndarray, "views receptors"]]:
         return [self.at_every_place(read_signal(path, self.side))]

@@ -3,11 +3,10 @@ from typing import Any
 
 import equinox as eqx
 import jax
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import Normalize
+from matplotlib.colors import LinearSegmentedColormap, Normalize
 
 from evojax_sensory import Illustration, Results, senses
 from evojax_sensory.reports import COLOURS, new_figure, ordered_colours
@@ -18,7 +17,8 @@ Groups = Mapping[str, tuple[Results, Sequence[int]]]
 """By title, some runs that share their settings."""
 
 _RUNS_SHOWN, _MOSAICS_SHOWN = 16, 5
-_BY_PEAK = ScalarMappable(Normalize(350, 620), matplotlib.colormaps["turbo"])
+_HUES = [(0, "#4b0082"), (0.33, "#1f4fd8"), (0.52, "#20b7c9"), (0.67, "#2ca02c"), (0.82, "#e6b800"), (1, "#d62728")]
+_BY_PEAK = ScalarMappable(Normalize(350, 620), LinearSegmentedColormap.from_list("spectrum", _HUES))
 _SURFACES = {"background": COLOURS[2], "mate": COLOURS[0], "food": COLOURS[1], "rival": COLOURS[3]}
 
 
@@ -47,7 +47,7 @@ def sensitivities(groups: Groups) -> Illustration:
             low, middle, high = np.quantile(getattr(task, f"{kind}_spectra"), [0.25, 0.5, 0.75], axis=0)
             below.fill_between(nm, low, high, color=_SURFACES[kind], alpha=0.2, linewidth=0)
             below.plot(nm, middle, color=_SURFACES[kind], label=kind.capitalize())
-        above.set(title=title, ylabel="Sensitivity × share of cones", ylim=(0, 1.05))
+        above.set(title=title, ylabel="Sensitivity × share", ylim=(0, 1.05))
         below.set(xlabel="Wavelength (nm)", ylabel="Reflectance", xlim=nm[[0, -1]])
         above.label_outer(), below.label_outer()
     figure.legend(handles=[above.collections[0], *below.lines], loc="outside upper center", ncols=5)
@@ -68,7 +68,7 @@ def mosaics(groups: Groups) -> Illustration:
             _draw_mosaic(panel, np.sort(np.asarray(viewer.peaks)[np.asarray(viewer.cone_classes)]))
             panel.set(title=f"Run {run}")
         row[0].set_ylabel(title)
-    figure.colorbar(_BY_PEAK, ax=panels, label="Peak (nm)", aspect=10)
+    figure.colorbar(_BY_PEAK, ax=panels, label="Peak (nm)", aspect=8 * len(groups))
     caption = (
         "Champions' retinas. Each square is the patch of cones that sees one pixel; order within it has no effect."
     )

@@ -30,7 +30,7 @@ def d_primes(task: Any, peaks: Float[np.ndarray, "eyes classes"]) -> Float[Array
             means.append(logs.mean(0))
         return jnp.sqrt((means[0] - means[1]) @ jnp.linalg.solve(covariance, means[0] - means[1]))
 
-    return jax.vmap(of_eye)(peaks)
+    return jax.vmap(of_eye)(jnp.asarray(peaks))
 
 
 def d_prime_grid(task: Any) -> tuple[Float[np.ndarray, " peaks"], Float[np.ndarray, "peaks peaks"]]:

@@ -4,8 +4,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from jaxtyping import Float
+from scipy import ndimage
 
-from evojax_sensory import Illustration, Results
+from evojax_sensory import Illustration, Results, setting
 from evojax_sensory.reports import mean_estimate, new_figure, paired_difference
 from evojax_sensory.studies import Arm, Claim, Expected, Study
 
@@ -32,11 +33,14 @@ _COURTSHIPS = {
     "Foraging, errors free": {"confusion": 0.0},
     "No foraging, errors free": {"confusion": 0.0, "food_value": 0.0},
 }
+_NEARBY_NM = 40
 _ABOVE, _BELOW = Expected(above=0), Expected(below=0)
 
 
 class SensoryDriveStudy(Study):
     """Do habitats shape eyes, and eyes shape ornaments? (Field results and questions in Phelps)"""
+
+    replicates: int = setting(96, "independent runs of each cell of each arm", ge=2)
 
     def arms(self) -> Mapping[str, Arm]:
         generations = 50 if self.quick else 600
@@ -125,7 +129,9 @@ def _evolved_peaks(results: Results) -> Float[np.ndarray, "runs 2"]:
 
 def _of_tuning(results: Mapping[str, Results]) -> list[Claim]:
     task = results["fruit"].task()
-    best = d_prime_grid(task)[1].max()
+    peaks, grid = d_prime_grid(task)
+    best, places = grid.max(), np.abs(_evolved_peaks(results["fruit"])[..., None] - peaks).argmin(-1)
+    nearby = ndimage.maximum_filter(grid, 2 * round(_NEARBY_NM / (peaks[1] - peaks[0])) + 1)[places[:, 1], places[:, 0]]
     selected, drift = (
         np.asarray(d_primes(task, _evolved_peaks(results[arm]))) / best for arm in ("fruit", "fruit-drift")
     )
@@ -136,7 +142,18 @@ def _of_tuning(results: Mapping[str, Results]) -> list[Claim]:
             mean_estimate(selected),
             Expected(above=0.9),
         ),
-        Claim("tuning-beyond-drift", "That share, less the one under drift.", mean_estimate(selected - drift), _ABOVE),
+        Claim(
+            "tuning-near-local-best",
+            f"Their d′ as a share of the best within {_NEARBY_NM} nm of each peak.",
+            mean_estimate(selected * best / nearby),
+            Expected(above=0.9),
+        ),
+        Claim(
+            "tuning-beyond-drift",
+            "The share of the overall best, less that under drift.",
+            mean_estimate(selected - drift),
+            _ABOVE,
+        ),
     ]
 
 

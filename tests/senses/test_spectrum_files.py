@@ -44,6 +44,7 @@ def saved(tmp_path, text, encoding="utf-8", name="leaf.txt"):
         ('"","wl","leaf"\n"1",400.5,12.25\n"2",401.5,12.75\n"3",402.5,-0.5', "ascii"),
         ("Pixel,Wavelength,Value\n7,400.5,12.25\n8,401.5,12.75\n9,402.5,-0.5", "ascii"),
         (",,\n,Wavelength (µm),leaf\n,0.4005,12.25\n,0.4015,12.75\n,0.4025,-0.5", "utf-8"),
+        ("leaf,nm,note\n12.25,400.5,ok\n12.75,401.5,\n-0.5,402.5,wet", "ascii"),
         ("sample,400.5,401.5,402.5\nleaf,12.25,12.75,-0.5", "ascii"),
         ("2048\n#DATA\n400.5 12.25\n401.5 12.75\n402.5 -0.5", "ascii"),
     ],
