@@ -10,6 +10,7 @@ from ._acoustics import (
     tuning_curve,
 )
 from ._ambience import ambient_sonogram, ambient_spectrum
+from ._caching import read_once
 from ._call_finding import Call, find_calls, read_calls, whole_call
 from ._call_synthesis import FrogCall
 from ._call_tables import CALL_COLUMNS, call_with
@@ -64,6 +65,7 @@ __all__ = [
     "read_clade",
     "read_illuminants",
     "read_image",
+    "read_once",
     "read_reflectances",
     "read_sound",
     "read_spectra",

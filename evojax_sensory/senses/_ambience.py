@@ -6,6 +6,7 @@ import numpy as np
 from jaxtyping import Float
 
 from ..errors import InputError
+from ._caching import read_once
 from ._call_finding import whole_call
 from ._recordings import Sound, read_sound, sound_files
 from ._sonogram import band_power
@@ -13,12 +14,14 @@ from ._sonogram import band_power
 _MOST_WINDOWS = 256
 
 
+@read_once
 def ambient_spectrum(path: Path, hertz: Float[np.ndarray, " bins"]) -> Float[np.ndarray, " bins"]:
     """The mean power per Hz of a recording, or of a folder of them, each counting alike. Its scale is arbitrary."""
     stretches = [whole_call(_ambience(file, hertz[-1])) for file in sound_files(path)]
     return _normalised(np.mean([np.interp(hertz, each.hertz, each.power) for each in stretches], axis=0), path)
 
 
+@read_once
 def ambient_sonogram(
     path: Path, edges: Float[np.ndarray, " edges"], step: float, window: int
 ) -> Float[np.ndarray, "steps bands"]:

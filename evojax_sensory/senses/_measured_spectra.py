@@ -22,8 +22,8 @@ _JUDGED_NM = slice(350, 700)  # beyond these, a lamp is dim and raw readings are
 def read_reflectances(path: str | os.PathLike[str], columns: str = "*", scale: Scale = "auto") -> pd.DataFrame:
     """Proportions, from a file or a folder of them. `columns` is a pattern for their names, such as "*_adax".
 
-    "auto" follows a % in the headings. Otherwise it judges by the highest readings, with a notice: over 2 is
-    percent, and up to 1.2 a proportion.
+    "auto" follows % or "proportion" in the headings. Otherwise it judges by the highest readings, with a notice:
+    over 2 is percent, and up to 1.2 a proportion.
     """
     table, headings = _chosen(Path(path), columns)
     judged = table.loc[_JUDGED_NM] if len(table.loc[_JUDGED_NM].dropna(how="all")) else table
@@ -32,6 +32,8 @@ def read_reflectances(path: str | os.PathLike[str], columns: str = "*", scale: S
         raise InputError(
             f"{path} holds {other[0].lower()}, not reflectance. Export it as reflectance, or state its scale."
         )
+    if scale == "auto" and "%" not in headings and "proportion" in headings.lower():
+        scale = "proportion"
     if scale == "auto" and "%" not in headings:
         if 1.2 < highest <= 2 or highest > 400:
             raise InputError(

@@ -136,7 +136,7 @@ def _headings(above: list[list[Cell]], width: int, filled: list[int]) -> tuple[l
 def _numbers(
     path: Path, lines: list[int], cells: NDArray[np.object_], places: list[int]
 ) -> dict[int, NDArray[np.float64]]:
-    texts: list[str] = [cell for cell in cells[:, places].flat if isinstance(cell, str)]
+    texts = [str(cell) for cell in cells[:, places].flat if isinstance(cell, str)]
     with_comma = [text for text in texts if "," in text]
     # If every reading has three digits after a comma, they are not all thousands.
     marks = (decimal_marks(texts) or ({","} if 2 * len(with_comma) >= len(texts) else set())) if with_comma else set()
@@ -163,7 +163,7 @@ def _wavelengths(path: Path, rows: list[_Row], values: NDArray[np.float64], head
         if re.search("å|angstr", heading, re.I)
         else 1
     )
-    nm: pd.Index[float] = pd.Index(np.round(values * scale, 9), name=NM)
+    nm = pd.Index(np.round(values * scale, 9), name=NM).astype(float)
     for place in np.flatnonzero(nm.isna() | nm.duplicated()).tolist():
         cause = "has no wavelength" if np.isnan(nm[place]) else f"repeats {nm[place]:g} nm. Give each spectrum a column"
         raise InputError(f"{path}, line {rows[place][0]}, {cause}.")

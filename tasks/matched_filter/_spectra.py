@@ -6,7 +6,7 @@ import numpy as np
 from jaxtyping import Float
 
 from evojax_sensory import InputError, notify
-from evojax_sensory.senses import read_calls, sound_files
+from evojax_sensory.senses import read_calls, read_once, sound_files
 
 
 def call_spectra(file: Path, hertz: Float[np.ndarray, " bins"]) -> list[Float[np.ndarray, " bins"]]:
@@ -20,6 +20,7 @@ def call_spectra(file: Path, hertz: Float[np.ndarray, " bins"]) -> list[Float[np
     return [np.gradient(call.share_below(hertz), hertz).clip(0) for call in calls]
 
 
+@read_once
 def mean_call_spectrum(path: Path, hertz: Float[np.ndarray, " bins"]) -> Float[np.ndarray, " bins"]:
     mean = np.mean([spectrum for file in sound_files(path) for spectrum in call_spectra(file, hertz)], axis=0)
     if np.trapezoid(mean, hertz) < 0.5:

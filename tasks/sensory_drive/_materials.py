@@ -14,6 +14,10 @@ from evojax_sensory import InputError, senses
 VISIBLE_NM = 300.0, 700.0
 _SAMPLES = 16
 _DAYLIGHT_KELVIN, _RADIATION_NM_KELVIN = 6500, 1.438777e7
+_read_illuminants, _read_reflectances = (
+    senses.read_once(senses.read_illuminants),
+    senses.read_once(senses.read_reflectances),
+)
 
 
 class Source(NamedTuple):
@@ -27,7 +31,7 @@ def read_materials(
 ) -> dict[str, Any]:
     """The wavelengths, and a row for each spectrum of each kind. `edges` places the synthetic colours."""
     tables = {
-        kind: (senses.read_illuminants if kind == "illuminant" else senses.read_reflectances)(path, columns, scale)
+        kind: (_read_illuminants if kind == "illuminant" else _read_reflectances)(path, columns, scale)
         for kind, (path, columns, scale) in sources.items()
         if path is not None
     }

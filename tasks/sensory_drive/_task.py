@@ -199,7 +199,7 @@ class SensoryDrive(Task):
             scenes = self.stimuli(key)
             materials = scenes.materials.at[-TARGETS * (2 + self.has_rivals) :].set(stimulus)
             drives = look_at(self, individual, scenes._replace(materials=materials))[0].drives
-            return jnp.diagonal(jax.nn.sigmoid(drives).reshape(-1, self.scenes, 2)[1:3].mean(1))
+            return jax.nn.sigmoid(drives).reshape(-1, self.scenes, 2)[1:3].mean(1).diagonal()
 
         mate, food = jax.vmap(responses)(jr.split(jr.key(0), 8)).mean(0)
         return {"mate": mate, "food": food}

@@ -16,6 +16,7 @@ from evojax_sensory.senses import (
     band_edges,
     find_calls,
     read_calls,
+    read_once,
     read_sound,
     sonogram,
     sound_files,
@@ -44,15 +45,9 @@ class Found(NamedTuple):
     call: Call
 
 
+@read_once
 def recorded_repertoire(path: Path, ear: Ear) -> dict[str, Any]:
     files = sound_files(path)
-    stamps = tuple((file.stat().st_mtime_ns, file.stat().st_size) if file.exists() else None for file in files)
-    return _recorded_repertoire(path, tuple(files), stamps, ear)
-
-
-# The cells of a sweep mostly hear the same calls. `stamps` keeps an edited file from meeting its old entry.
-@functools.lru_cache(maxsize=32)
-def _recorded_repertoire(path: Path, files: tuple[Path, ...], stamps: object, ear: Ear) -> dict[str, Any]:
     found = [
         each for file in files for each in _calls_in(file, file.name if file == path else file.relative_to(path), ear)
     ]

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import Literal
 
 from evojax_sensory import InputError
-from evojax_sensory.senses import Clade, FrogCall, read_clade
+from evojax_sensory.senses import Clade, FrogCall, read_clade, read_once
 
 History = Literal["mimetic", "mirrored", "modern"]
 _SYNTHETIC = Path(__file__).with_name("synthetic_clade")
 
 
+@read_once
 def chosen_clade(tree: Path | None, table: Path | None, species: str | None) -> tuple[Clade, str]:
     """The user's clade or the synthetic one, and the species whose history is followed."""
     if tree is None and table is None:

@@ -110,7 +110,7 @@ class Tungara(Task):
         if self.background is not None:
             ambient = ambient_sonogram(self.background, heard["edges_hz"], heard["seconds_per_step"], self.steps)
             last = slice(-1 if self.history else 0, None)  # so that all histories have the same background
-            ambient *= np.sqrt(np.square(heard["sonograms"][last]).sum() / heard["call_steps"][last].sum())
+            ambient = ambient * np.sqrt(np.square(heard["sonograms"][last]).sum() / heard["call_steps"][last].sum())
         calls = np.array([list(vars(call).values()) for call in named.values()], float)
         return heard | {"ambient": ambient, "clade_names": np.array(list(named), str), "clade_calls": calls}
 
