@@ -31,6 +31,8 @@ TASKS = {
     "tungara": "tungara",
     "tungara-staged": "tungara",
     "retina": "retina",
+    "path-integration": "path-integration",
+    "chemotaxis": find_task(str(Path(__file__).parents[1] / "examples/chemotaxis.py")),
     "echo": Echo,
     "tally": Tally,
     "beacon": Beacon,

@@ -1,10 +1,12 @@
 """Figures, statistics and the HTML report."""
 
+from ._animation import animate
 from ._page import FigureFormat, Page, Table, write_page
 from ._report import format_estimate, report
 from ._statistics import Estimate, bootstrap_estimate, mean_estimate, paired_difference, permutation_test, proportion
 from ._strongest import report_strongest, strongest_figure
 from ._style import COLOURS, house_style, literal, new_figure, ordered_colours, panel_grid, plot_means
+from ._wiring import draw_wiring
 
 __all__ = [
     "COLOURS",
@@ -12,7 +14,9 @@ __all__ = [
     "FigureFormat",
     "Page",
     "Table",
+    "animate",
     "bootstrap_estimate",
+    "draw_wiring",
     "format_estimate",
     "house_style",
     "literal",

@@ -11,6 +11,7 @@ import jinja2
 
 from ..experiments import write_atomically
 from ..task import Illustration
+from ._animation import set_in_motion
 
 FigureFormat = Literal["svg", "pdf"]
 
@@ -34,7 +35,7 @@ class Page(NamedTuple):
 def write_page(page: Page, folder: Path, figure_format: FigureFormat) -> Path:
     figures = []
     for number, illustration in enumerate(page.figures, 1):
-        svg = _rendered(illustration, "svg")
+        svg = set_in_motion(_rendered(illustration, "svg"))
         words = re.sub("[^a-z0-9]+", "-", illustration.title.lower())[:60].strip("-")
         name = f"figures/{number:02}-{words}.{figure_format}"
         with write_atomically(folder / name) as path:

@@ -20,6 +20,8 @@ _UNITS: dict[str, dict[str, float]] = {
     "hz": {"hz": 1, "khz": 1000},
     "s": {"s": 1, "sec": 1, "seconds": 1, "ms": 0.001, "msec": 0.001},
     "db": {"db": 1, "dbspl": 1},
+    "length": {"": 1, "m": 1, "cm": 0.01, "mm": 0.001, "km": 1000, "px": 1},
+    "order": {"": 1, "s": 1, "sec": 1, "seconds": 1, "ms": 1, "min": 1},
     "share": {"": 1, "percent": 0.01},
 }
 _UNIT_NAMES = {name for units in _UNITS.values() for name in units}
@@ -30,8 +32,8 @@ class Column(NamedTuple):
 
     Attributes:
         name: its name in the result. With a unit, this ends in it, as `start_hz` does.
-        kind: "text", "number", "share" (or percent), or a unit that the header must name: "hz" (or kHz), "s" (or
-            ms) or "db".
+        kind: "text", "number", "share" (or percent), "length" (in m, if a unit is named), "order" (a count or a
+            time, in any unit), or a unit that the header must name: "hz" (or kHz), "s" (or ms) or "db".
         aliases: other names for it, without their units.
         required: whether the table must have it, with a value in every row.
     """

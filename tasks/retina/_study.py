@@ -137,7 +137,7 @@ def _of_coevolution(results: Mapping[str, Results]) -> list[Claim]:
         return np.asarray(np.abs(np.subtract(means[0], means[1])).mean((1, 2)))
 
     def extremity(arm: str) -> Float[np.ndarray, " runs"]:
-        return np.asarray(last(arm, "signaller.mean_extremity") + last(arm, "rival.mean_extremity")) / 2
+        return np.asarray((last(arm, "signaller.mean_extremity") + last(arm, "rival.mean_extremity")) / 2)
 
     start, above = vars(results["coevolution"].task())["tail"], Expected(above=0)
     coevolving, comparing, frozen = (mean_estimate(last(arm, "signaller.mean_tail") - start) for arm in _RECEIVERS)

@@ -1,0 +1,6 @@
+"""An ant that finds its way home, after Vickerstaff and Di Paolo."""
+
+from ._published import published_network
+from ._task import PathIntegration
+
+__all__ = ["PathIntegration", "published_network"]
