@@ -11,7 +11,7 @@ from matplotlib.colors import LinearSegmentedColormap, Normalize
 from evojax_sensory import Illustration, Results, senses
 from evojax_sensory.reports import COLOURS, new_figure, ordered_colours
 
-from ._males import ornament
+from ._males import BANDS, ornament
 
 Groups = Mapping[str, tuple[Results, Sequence[int]]]
 """By title, some runs that share their settings."""
@@ -98,10 +98,10 @@ def male_colours(groups: Groups) -> Illustration:
         task: Any = results.task(runs[0])
         runs, last = runs[: 2 * _RUNS_SHOWN], int(results.runs["generations"][runs[0]])
         generations = sorted({*range(0, last, results.manifest.schedule["snapshot_every"] or last + 1), last})
-        generations = generations[:: 1 + len(generations) // 12] if len(generations) > 12 else generations
+        generations = generations[:: -1 - len(generations) // 12][::-1]
         for generation, colour in zip(generations, ordered_colours(len(generations)), strict=True):
             genes = (
-                np.zeros((1, 6), np.float32)
+                np.zeros((1, BANDS), np.float32)
                 if generation == 0
                 else [results.population_genes(run, generation, role="male")["colour"].mean(0) for run in runs]
             )

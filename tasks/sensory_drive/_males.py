@@ -13,14 +13,14 @@ from evojax_sensory import Real, Score, Task
 from ._eye import Viewer
 from ._scenes import BACKGROUNDS, TARGETS, Scenes, look_at
 
-_BANDS = 6
+BANDS = 6
 _FOUNDERS_SPREAD, _FURTHEST = 0.05, 3.0
 
 
 def ornament(task: Any, genes: Float[Array, " bands"]) -> Float[Array, " nm"]:
     """The mean mate's reflectance, with its logit raised or lowered in each of some broad bands."""
     nm = jnp.asarray(task.wavelengths)
-    centres, width = jnp.linspace(nm[0], nm[-1], _BANDS), (nm[-1] - nm[0]) / (_BANDS - 1)
+    centres, width = jnp.linspace(nm[0], nm[-1], BANDS), (nm[-1] - nm[0]) / (BANDS - 1)
     ancestral = jax.scipy.special.logit(jnp.clip(jnp.mean(task.mate_spectra, axis=0), 0.002, 0.99))
     return jax.nn.sigmoid(ancestral + genes @ jnp.exp(-2 * jnp.square((nm - centres[:, None]) / width)))
 
@@ -38,7 +38,7 @@ class Males(Task):
     world: Any
 
     def individual(self, key: PRNGKeyArray) -> dict[str, Float[Array, " bands"]]:
-        return {"colour": _FOUNDERS_SPREAD * jr.normal(key, (_BANDS,))}
+        return {"colour": _FOUNDERS_SPREAD * jr.normal(key, (BANDS,))}
 
     def gene_kinds(self) -> Real:
         return Real(-_FURTHEST, _FURTHEST, scale=1.0)

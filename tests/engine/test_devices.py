@@ -1,3 +1,5 @@
+import itertools
+
 import jax
 import numpy as np
 import pytest
@@ -38,7 +40,13 @@ def test_one_large_population_is_spread_over_the_devices():
 
 
 def test_the_accelerators_way_of_batching_gives_the_same_first_generation(monkeypatch):
-    options = {"settings": SMALL, "population": 21, "generations": 3, "replicates": 5, "stop_at_criterion": True}
+    options = {
+        "settings": SMALL | {"criterion_generations": 1},
+        "population": 21,
+        "generations": 3,
+        "replicates": 5,
+        "stop_at_criterion": True,
+    }
     sweep = {"criterion_best": [-1.0, 9.0], "criterion_mean": [-1.0]}  # half the runs stop at once
     usual = evolve("tungara", sweep=sweep, **options)
     monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
@@ -48,12 +56,11 @@ def test_the_accelerators_way_of_batching_gives_the_same_first_generation(monkey
         np.testing.assert_allclose(batched.history[name][:, 0], usual.history[name][:, 0], rtol=1e-4)
 
 
-@pytest.mark.parametrize(("backend", "platform"), [("gpu", "cuda"), ("tpu", "tpu")])
 @pytest.mark.parametrize("task", list(registered("tasks")))
-def test_every_task_lowers_for_accelerators(monkeypatch, task, backend, platform):
-    monkeypatch.setattr(jax, "default_backend", lambda: backend)
+def test_every_task_lowers_for_accelerators(monkeypatch, task):
+    monkeypatch.setattr(jax, "default_backend", lambda: "gpu")  # a TPU is batched for in the same way
     (group,) = group_cells({0: design(task).base.evolution})
-    for traced in Batch(group, 5).traced.values():
+    for traced, platform in itertools.product(Batch(group, 5).traced.values(), ("cuda", "tpu")):
         text = traced.lower(lowering_platforms=(platform,)).as_text()
         assert "stablehlo" in text
         assert "callback" not in text
