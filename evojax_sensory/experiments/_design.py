@@ -54,7 +54,8 @@ def design(
     source, subject = _identified(task)
     staged = staged_values(subject, stages or {}, taken={*settings}.union(*expanded))
     is_built = isinstance(algorithm, AbstractAlgorithm)
-    algorithm, from_file, settings = _algorithm(algorithm, from_file, settings)
+    named = None if ALGORITHM in describe_settings(subject) else settings.pop(ALGORITHM, None)
+    algorithm, from_file = _algorithm(algorithm or named, from_file)
     subjects = {TASK: subject, ALGORITHM: algorithm, SCHEDULE: Schedule}
     preset = _preset(subjects, protocol)
     if protocol is None:  # what the user has built stands, unless a protocol is asked for by name
@@ -75,12 +76,12 @@ def design(
 
 
 def _algorithm(
-    given: AbstractAlgorithm | str | None, from_file: dict[str, Any], settings: dict[str, Any]
-) -> tuple[AbstractAlgorithm, dict[str, Any], dict[str, Any]]:
-    """The algorithm, and the settings that remain. Of a file's other algorithm, what does not apply is dropped."""
-    from_file, settings, kinds = dict(from_file), dict(settings), kinds_of(AbstractAlgorithm)  # type: ignore[type-abstract]
-    in_file, named = from_file.pop(f"{ALGORITHM}.kind", GeneticAlgorithm.kind), settings.pop(ALGORITHM, None)
-    chosen = given or named or in_file
+    given: AbstractAlgorithm | str | None, from_file: dict[str, Any]
+) -> tuple[AbstractAlgorithm, dict[str, Any]]:
+    """The algorithm, and a file's settings without those that only its own, other algorithm has."""
+    from_file, kinds = dict(from_file), kinds_of(AbstractAlgorithm)  # type: ignore[type-abstract]
+    in_file = from_file.pop(f"{ALGORITHM}.kind", GeneticAlgorithm.kind)
+    chosen = given or in_file
     if not isinstance(chosen, AbstractAlgorithm):
         if (name := str(chosen).lower()) not in kinds:
             raise unknown_name("algorithm", str(chosen), kinds)
@@ -90,7 +91,7 @@ def _algorithm(
         from_file = {
             name: x for name, x in from_file.items() if name.startswith(own) or not name.startswith(f"{ALGORITHM}.")
         }
-    return chosen, from_file, settings
+    return chosen, from_file
 
 
 def _preset(subjects: Mapping[str, Any], protocol: str | None) -> dict[str, dict[str, Any]]:
@@ -141,7 +142,7 @@ def _from_file(
 
 def describe_task(task: type[Task], algorithm: str | None = None) -> dict[str, dict[str, Described]]:
     """Every setting that a run of this task takes, at its default. No input is read."""
-    subjects: dict[str, Any] = {TASK: task, ALGORITHM: _algorithm(algorithm, {}, {})[0], SCHEDULE: Schedule}
+    subjects: dict[str, Any] = {TASK: task, ALGORITHM: _algorithm(algorithm, {})[0], SCHEDULE: Schedule}
     preset = _preset(subjects, None)
     own = describe_settings(task)
     own |= {name: own[name]._replace(value=value) for name, value in preset[TASK].items() if name in own}

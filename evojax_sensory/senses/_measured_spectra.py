@@ -27,7 +27,7 @@ def read_reflectances(path: str | os.PathLike[str], columns: str = "*", scale: S
     """
     table, headings = _chosen(Path(path), columns)
     judged = table.loc[_JUDGED_NM] if len(table.loc[_JUDGED_NM].dropna(how="all")) else table
-    highest = float(judged.quantile(0.95).max())
+    highest, dimmest = float((tops := judged.quantile(0.95)).max()), float(tops.min())
     if scale == "auto" and (other := re.search(r"\bcounts\b|absorbance|irradiance", headings, re.I)):
         raise InputError(
             f"{path} holds {other[0].lower()}, not reflectance. Export it as reflectance, or state its scale."
@@ -35,6 +35,11 @@ def read_reflectances(path: str | os.PathLike[str], columns: str = "*", scale: S
     if scale == "auto" and "%" not in headings and "proportion" in headings.lower():
         scale = "proportion"
     if scale == "auto" and "%" not in headings:
+        if Path(path).is_dir() and dimmest <= 1.2 and highest > 2:
+            raise InputError(
+                f"In {path}, {tops.idxmax()} reaches {highest:.3g} and {tops.idxmin()} only {dimmest:.3g}. Save all "
+                "the files on one scale, and state it: percent or proportion."
+            )
         if 1.2 < highest <= 2 or highest > 400:
             raise InputError(
                 f"The readings in {path} reach {highest:.3g}, which may be percent, a proportion or neither. State "
@@ -79,9 +84,6 @@ def _chosen(path: Path, pattern: str) -> tuple[pd.DataFrame, str]:
     matches = [name == pattern or fnmatch.fnmatch(name.casefold(), pattern.casefold()) for name in table.columns]
     if not any(matches):
         raise InputError(f"No spectrum in {path} matches {pattern!r}. It has {listed(list(table.columns))}.")
-    tops = [float(each.loc[_JUDGED_NM].quantile(0.95).max()) for each in tables]
-    if min(tops) <= 1.2 and max(tops) > 20 and not all("%" in heading for heading in headings):
-        notify(f"Some files in {path} reach {max(tops):.3g} and some only {min(tops):.3g}. All are given one scale.")
     table = table.loc[:, matches]
     table.attrs = {"source": str(path)}
     return table, " ".join(heading for heading, match in zip(headings, matches, strict=True) if match)

@@ -18,7 +18,8 @@ from ._sheets import SEPARATORS, Cell, Sheet, sheets
 _Row = tuple[int, list[Cell]]
 _SAMPLED_ROWS, _SAMPLED_CELLS = 500, 8
 _WAVELENGTH = re.compile(
-    r"\W*(wl|wvl|wave.*|lambda.*|λ.*|nm|wellenl.*|longueur.*|longitud.*|golfl.*|波长.*|波長.*)\W*", re.I
+    r"\W*(wl|wvl|wave ?length.*|(wave|lambda|wl|λ)\W.*|wave|lambda|λ|wl_nm|nm|wellenl.*|longueur.*|longitud.*|golfl.*|波长.*|波長.*)\W*",
+    re.I,
 )
 _COUNTER = re.compile(r"|#|(pixel|index|row|no|nr|id|x|unnamed)\b.*", re.I)
 _UNDEFINED = re.compile(r"[-+]?(inf(inity)?|∞|nan|1[.,]#\w+)", re.I)  # where the reference equals the dark
@@ -37,7 +38,10 @@ def read_spectra(path: str | os.PathLike[str]) -> pd.DataFrame:
     names, units = _headings(above, cells.shape[1], filled)
     if above and 1 < len(above[-1]) < cells.shape[1] and _WAVELENGTH.fullmatch(str(above[-1][0])) and not names[0]:
         raise InputError(f"{path} has rows with more cells than their heading. Look for decimal commas between commas.")
+    for place in (place for place in filled if any(str(cell).endswith("%") for cell in cells[:2, place])):
+        cells[:, place], units[place] = [str(cell).removesuffix("%") for cell in cells[:, place]], "%"
     named = [place for place in filled if _WAVELENGTH.fullmatch(names[place])]
+    named = [place for place in named if names[place] == names[named[0]]]  # some makers repeat them for each sample
     counters = [place for place in filled if _COUNTER.fullmatch(names[place]) and named and place < named[0]]
     numbered = len(filled) > 2 and not names[filled[0]] and cells[0, filled[0]] in ("0", "1", 0, 1)
     axis = named[0] if named else filled[numbered]

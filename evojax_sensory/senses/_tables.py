@@ -45,8 +45,9 @@ class Column(NamedTuple):
 
     def unit_in(self, heading: str) -> str | None:
         """What follows this column's name in a heading, or None if the heading is not its."""
+        units = "", *_UNITS.get(self.kind, ())
         for stem in map(_squeezed, (self.name.removesuffix(f"_{self.kind}"), *self.aliases)):
-            if heading.startswith(stem) and (rest := heading[len(stem) :].removeprefix("in")) in _UNIT_NAMES:
+            if heading.startswith(stem) and (rest := heading[len(stem) :].removeprefix("in")) in units:
                 return rest
         return None
 

@@ -50,7 +50,7 @@ def read_routes(path: Path, stride: float) -> list[Route]:
             f"{path} has no column {lacking[0]}. A route needs x and y on a flat map, such as x_cm and y_cm."
         )
     if gaps := int(table[["x", "y"]].isna().any(axis=1).sum()):
-        notify(f"In {path}, {gaps} rows lack x or y. The ant is led straight across the gaps.")
+        notify(f"In {path}, {gaps} rows lack x or y and are left out. The ant is led straight across gaps.")
     names = [name for name in ("ant", "route") if name in table]
     table[names] = table[names].replace("", np.nan).ffill().fillna("")  # spreadsheets often name a route only once
     groups = [rows for _, rows in table.groupby(names, sort=False)] if names else [table]

@@ -45,6 +45,7 @@ def saved(tmp_path, text, encoding="utf-8", name="leaf.txt"):
         ("Pixel,Wavelength,Value\n7,400.5,12.25\n8,401.5,12.75\n9,402.5,-0.5", "ascii"),
         (",,\n,Wavelength (µm),leaf\n,0.4005,12.25\n,0.4015,12.75\n,0.4025,-0.5", "utf-8"),
         ("leaf,nm,note\n12.25,400.5,ok\n12.75,401.5,\n-0.5,402.5,wet", "ascii"),
+        ("wl,Waved albatross\n400.5,12.25\n401.5,12.75\n402.5,-0.5", "ascii"),
         ("sample,400.5,401.5,402.5\nleaf,12.25,12.75,-0.5", "ascii"),
         ("2048\n#DATA\n400.5 12.25\n401.5 12.75\n402.5 -0.5", "ascii"),
     ],
@@ -93,7 +94,7 @@ def test_a_scale_is_stated_or_headed_or_reported_as_a_guess_or_refused(tmp_path)
         ]
 
     assert read("a", 45, scale="percent") == read("a", 0.45, scale="proportion") == 0.45
-    assert read("R (%)", 0.9) == read("a", 0.9, scale="percent") == pytest.approx(0.009)
+    assert read("R (%)", 0.9) == read("a", 0.9, scale="percent") == read("a (%)", "0.9%") == pytest.approx(0.009)
     for value, guess in ((45, "percent"), (0.45, "proportion")):
         with pytest.warns(Notice, match=f"taken as {guess}"):
             assert read("a", value) == 0.45
@@ -112,6 +113,11 @@ def test_a_folder_is_named_by_its_files_and_watts_are_converted(tmp_path):
     assert list(senses.read_reflectances(tmp_path, "MALE*")) == ["male 1", "male 2"]
     with pytest.raises(InputError, match=r"matches 'chick'\. It has female"):
         senses.read_reflectances(tmp_path, "chick")
+    (mixed := tmp_path / "mixed").mkdir()
+    for name, value in {"a.txt": 0.4, "b.txt": 40}.items():
+        saved(mixed, f"400,{value}\n500,{value}", name=name)
+    with pytest.raises(InputError, match=r"b reaches 40 and a only 0\.4"):
+        senses.read_reflectances(mixed)
     light = senses.read_illuminants(saved(tmp_path, "nm,Irradiance (µW/cm²/nm)\n400,1\n600,1"))
     assert light.iloc[1, 0] / light.iloc[0, 0] == pytest.approx(1.5)
 

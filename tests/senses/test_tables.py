@@ -86,5 +86,5 @@ def test_what_is_wrong_or_ambiguous_is_named(tmp_path, text, message):
 
 
 def test_columns_that_are_not_used_are_mentioned(tmp_path):
-    with pytest.warns(Notice, match="not used: locality"):
-        assert list(read(tmp_path, "species,locality\na,here")) == ["species"]
+    with pytest.warns(Notice, match="not used: locality, start_s"):
+        assert list(read(tmp_path, "species,locality,start_s\na,here,3")) == ["species"]
