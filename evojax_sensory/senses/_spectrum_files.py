@@ -18,7 +18,8 @@ from ._sheets import SEPARATORS, Cell, Sheet, sheets
 _Row = tuple[int, list[Cell]]
 _SAMPLED_ROWS, _SAMPLED_CELLS = 500, 8
 _WAVELENGTH = re.compile(
-    r"\W*(wl|wvl|wave ?length.*|(wave|lambda|wl|λ)\W.*|wave|lambda|λ|wl_nm|nm|wellenl.*|longueur.*|longitud.*|golfl.*|波长.*|波長.*)\W*",
+    r"\W*(wl|wvl|wave ?length.*|(wave|lambda|wl|λ)\W.*|wave|lambda|λ|wl_nm|nm|"
+    r"wellenl.*|longueur.*|longitud.*|golfl.*|波长.*|波長.*)\W*",
     re.I,
 )
 _COUNTER = re.compile(r"|#|(pixel|index|row|no|nr|id|x|unnamed)\b.*", re.I)
