@@ -31,6 +31,7 @@ class Ant(NamedTuple):
     reached: Float[Array, ""]  # beacons
     outward: Float[Array, ""]  # steps
     nearest: Float[Array, ""]  # the square of its closest approach to its present goal
+    walked: Float[Array, ""]  # on the way out
 
 
 def draw_journeys(task: Any, key: PRNGKeyArray) -> Journey:
@@ -82,10 +83,11 @@ def walk(
             ant.reached + arrives,
             ant.outward + lit,
             jnp.where(arrives, _FAR, nearest),
+            ant.walked + lit * stride,
         )
 
     zero = jnp.zeros(())
-    ant, state = start or (Ant(zero, zero, journey.heading, zero, zero, zero, zero + _FAR), None)
+    ant, state = start or (Ant(zero, zero, journey.heading, zero, zero, zero, zero + _FAR, zero), None)
     return closed_loop(brain, ant, sense, move, steps=task.steps, noises=8, key=journey.key, trace=trace, state=state)
 
 

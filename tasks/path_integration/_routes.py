@@ -88,7 +88,7 @@ def homing_error(task: Any, circuit: Circuit, route: Route, key: PRNGKeyArray) -
     noise = task.noise * jr.normal(lead_key, (3 * len(strides),)).reshape(-1, 3)
     state, _ = jax.lax.scan(led, circuit.start(), (jnp.asarray(route.begun), headings, speeds, noise))
     (x, y), zero = strides.sum(0), jnp.zeros(())
-    released = Ant(x, y, headings[-1], *[zero] * 4)
+    released = Ant(x, y, headings[-1], *[zero] * 5)
     alone = Journey(jnp.zeros((0, 2)), zero, zero, zero, zero, walk_key)
     ants = walk(task, circuit, alone, trace=True, start=(released, state)).body
     east, north = _busiest(jnp.stack([ants.x - x, ants.y - y])[:, task.steps // 4 :])

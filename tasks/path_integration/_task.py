@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from evojax_sensory import Results
 
 RADII = {"homed_0_01": 0.01, "homed": 0.03, "homed_0_1": 0.1}
+_USUAL_LEG = 1.3
 _LED_SPEED = 0.5  # of the top speed
 
 
@@ -28,7 +29,7 @@ class PathIntegration(Task):
     # Most children are rewired, and so broken. That finds the circuit, and large tournaments keep it.
     protocols: ClassVar[Mapping[str, Mapping[str, Any]]] = {
         "default": {
-            "generations": 2000,
+            "generations": 1500,
             "crossover.rate": 0.0,
             "mutation.rate": 0.15,
             "mutation.size": 0.15,
@@ -85,13 +86,15 @@ class PathIntegration(Task):
         return draw_journeys(self, key)
 
     def score(self, individual: AbstractWired, stimuli: Journey, key: PRNGKeyArray) -> Score:
-        """Up to 1 for the way out, and once all beacons are reached, up to 2 for the closest approach to the nest."""
+        """Up to 1 for reaching the beacons; then up to 1 for having gone directly, and 2 for nearing the nest."""
         circuit = individual.circuit()
         ants, states = jax.vmap(lambda journey: walk(self, circuit, journey))(stimuli)
         done, nearest = ants.reached == stimuli.used, jnp.sqrt(ants.nearest)
         nearness = jnp.maximum(1 - nearest / FURTHEST_BEACON, 0)
         outward = jnp.where(done, 1, (ants.reached + nearness) / (stimuli.used + 1))
-        homing = done * (nearness + 1 / (1 + nearest / RADII["homed"]))
+        # Dawdling would earn time for a blind search, which is a local optimum that holds a third of all runs.
+        directness = jnp.minimum(_USUAL_LEG * stimuli.used / (ants.walked + 0.01), 1)
+        homing = done * (directness + nearness + 1 / (1 + nearest / RADII["homed"]))
         cost, terms = self.costs.charge(individual.usage(states.spent.sum(1)))
         homed = {name: (done & (nearest < radius)).mean() for name, radius in RADII.items()}
         closest = jnp.where(done, jnp.minimum(nearest, FURTHEST_BEACON), FURTHEST_BEACON).mean()
