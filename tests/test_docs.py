@@ -17,20 +17,25 @@ import evojax_sensory
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
 RUNNERS = {"sh": ["bash", "-euc"], "python": [sys.executable, "-c"], "r": ["Rscript", "-e"]}
+REHEARSAL = re.compile(r"evojax-sensory study [\w-]+ --quick --out \S+\n")
+
+
+def examples():
+    """A page's blocks go together, but a study that stands alone is a test of its own."""
+    for page in sorted(ROOT.glob("docs/*.md")):
+        blocks = BLOCK.findall(page.read_text())
+        others = [block for block in blocks if not REHEARSAL.fullmatch(block[2])]
+        if any(language in RUNNERS for language, _, _ in others):
+            yield pytest.param(others, id=page.name)
+        for block in (block for block in blocks if block not in others):
+            yield pytest.param([block], id=f"{page.name}-study", marks=pytest.mark.rehearsal)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "page",
-    [
-        page.name
-        for page in sorted(ROOT.glob("docs/*.md"))
-        if "```sh" in page.read_text() or "```python" in page.read_text()
-    ],
-)
-def test_the_manuals_examples_run(page, tmp_path):
+@pytest.mark.parametrize("blocks", list(examples()))
+def test_the_manuals_examples_run(blocks, tmp_path):
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    for language, title, code in BLOCK.findall((ROOT / "docs" / page).read_text()):
+    for language, title, code in blocks:
         if title:
             (tmp_path / title).write_text(code)
         elif language == "r" and not shutil.which("Rscript"):
