@@ -23,6 +23,10 @@ SIZE_PRICES = 1.0, 0.0
 _THIRD_OCTAVE = 2 ** (1 / 6) - 2 ** (-1 / 6)
 
 
+def swept(results: Results, name: str) -> Float[np.ndarray, " cells"]:
+    return np.array([cell[name] for cell in results.manifest.cells])
+
+
 def by_cell(results: Results, name: str) -> Float[np.ndarray, "replicates cells"]:
     return np.transpose([cell[name] for cell in results.runs_by_cell()])
 

@@ -90,13 +90,13 @@ class MatchedFilterStudy(Study):
 def _of_ears(results: Mapping[str, Results]) -> list[Claim]:
     def correlations(arm: str) -> np.ndarray:
         best = pd.DataFrame(np.log(analysis.by_cell(results[arm], "best_hz")).T)
-        dominant = pd.Series(np.log([cell["dominant_hz"] for cell in results[arm].manifest.cells]))
+        dominant = pd.Series(np.log(analysis.swept(results[arm], "dominant_hz")))
         # Under drift, one ear may be a replicate's champion for every species.
         return np.array([dominant.corr(best[each]) if best[each].nunique() > 1 else 0 for each in best])
 
     spreading, absorbing = np.split(analysis.by_cell(results["distance"], "best_hz"), 2, axis=1)
     shifts = [best[:, -1] - best[:, 0] for best in (spreading, absorbing)]
-    levels = [cell["habitat.noise_db"] for cell in results["background"].manifest.cells]
+    levels = analysis.swept(results["background"], "habitat.noise_db")
     slopes = np.polyfit(levels, analysis.by_cell(results["background"], "information").T, 1)[0]
     return [
         Claim(
@@ -127,7 +127,7 @@ def _of_ears(results: Mapping[str, Results]) -> list[Claim]:
 
 
 def _of_predators(results: Results) -> list[Claim]:
-    weights = np.array([cell["predator_weight"] for cell in results.manifest.cells])
+    weights = analysis.swept(results, "predator_weight")
     pulls = -analysis.by_cell(results, "mismatch_hz")
     claim = Claim(
         "predator-mismatch",
@@ -147,7 +147,7 @@ def _of_predators(results: Results) -> list[Claim]:
 
 def _of_calls(results: Mapping[str, Results]) -> list[Claim]:
     def octaves_off(arm: str) -> np.ndarray:
-        tuned = [cell["ear_hz"] for cell in results[arm].manifest.cells]
+        tuned = analysis.swept(results[arm], "ear_hz")
         return np.asarray(np.abs(np.log2(analysis.by_cell(results[arm], "call_hz") / tuned)).mean(1))
 
     def worse_of_two(gains: np.ndarray) -> Estimate:

@@ -7,19 +7,15 @@ import pandas as pd
 from evojax_sensory import Illustration, Results
 from evojax_sensory.reports import COLOURS, new_figure, panel_grid, plot_means
 
-from ._analysis import HABITATS, by_cell, window_db
+from ._analysis import HABITATS, by_cell, swept, window_db
 from ._figures import hertz_axis
 
 _INTERVALS = "Means over runs, with 95 % intervals."
 
 
-def _swept(results: Results, name: str) -> np.ndarray:
-    return np.array([cell[name] for cell in results.manifest.cells])
-
-
 def species(selected: Results, drift: Results, is_synthetic: bool) -> Illustration:
     figure, (match, rest) = panel_grid(2)
-    dominant = _swept(selected, "dominant_hz")
+    dominant = swept(selected, "dominant_hz")
     match.plot(dominant, dominant, color="0.8", linewidth=1)
     plot_means(match, dominant, by_cell(drift, "best_hz"), color="0.6", marker="s", linestyle="none", label="Drift")
     plot_means(match, dominant, by_cell(selected, "best_hz"), marker="o", linestyle="none", label="Selection")
@@ -39,20 +35,20 @@ def species(selected: Results, drift: Results, is_synthetic: bool) -> Illustrati
 
 def listening(background: Results, distance: Results, predators: Results, marks_hz: Sequence[int]) -> Illustration:
     figure, (loud, far, hunted) = panel_grid(3)
-    plot_means(loud, _swept(background, "habitat.noise_db"), by_cell(background, "information"), marker="o")
+    plot_means(loud, swept(background, "habitat.noise_db"), by_cell(background, "information"), marker="o")
     loud.set(xlabel="Background (dB SPL)", ylabel="Information (bits)")
     for label, cells in zip(
         ("Spreading only", "Forest"), np.split(np.arange(len(distance.manifest.cells)), 2), strict=True
     ):
         plot_means(
-            far, _swept(distance, "distance_m")[cells], by_cell(distance, "best_hz")[:, cells], marker="o", label=label
+            far, swept(distance, "distance_m")[cells], by_cell(distance, "best_hz")[:, cells], marker="o", label=label
         )
     far.set(xlabel="Listening distance (m)", ylabel="Best frequency (Hz)")
     far.legend()
     for hz in marks_hz:
         hunted.axhline(hz, color="0.6", linewidth=0.8, linestyle=":")
         hunted.annotate(f"{hz} Hz", (0, hz), xytext=(0, 2), textcoords="offset points", fontsize=8)
-    plot_means(hunted, _swept(predators, "predator_weight"), -by_cell(predators, "mismatch_hz"))
+    plot_means(hunted, swept(predators, "predator_weight"), -by_cell(predators, "mismatch_hz"))
     hunted.set(xlabel="Weight of predators", ylabel="Ear below the call (Hz)")
     caption = f"Ears evolve to a fixed call. Dotted lines are the mismatches of the two cricket frogs. {_INTERVALS}"
     return Illustration("Background, distance and predators", caption, figure)
