@@ -2,6 +2,7 @@
 
 from ._batch import LONGEST_STRIDE, Batch, Slots
 from ._cells import Group, group_cells
+from ._devices import compiler_options
 from ._evolution import CONTEST_ROUNDS, FRESH_ROUNDS, Evolution, Front, Run, RunState, cast, column
 from ._history import History
 from ._population_map import population_map
@@ -20,6 +21,7 @@ __all__ = [
     "Slots",
     "cast",
     "column",
+    "compiler_options",
     "group_cells",
     "population_map",
 ]

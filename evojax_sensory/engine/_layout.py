@@ -18,6 +18,8 @@ _REPEATS = 8  # this many steps or products make a computation recurrent
 _TINY_TERMS = 8  # half a vector register
 _WHILE_STEPS = 32  # assumed, for loops whose length is unknown
 _LIBRARY_TERMS = 32  # from this length on, the library's matrix products fill their registers
+_WIDE_ROW = 64  # values on a last axis, which fill vector registers unaided
+_NEAREST_VALUES = 2**14  # about one core's L1 cache
 _CACHED_VALUES = 2**18  # about one core's L2 cache
 _ACCELERATOR_VALUES = 2**27
 
@@ -34,6 +36,8 @@ class Work:
     multiply_adds: float = 0  # in all matrix products
     awkward: float = 0  # values that gain nothing from lanes
     elementwise: float = 0  # all other values
+    wide: float = 0  # those of them that loops compute in long rows
+    widest: int = 1  # the size of the largest such array
     repeats: float = 0  # the longest loop, or the number of products between an individual's own arrays
     largest: int = 1  # the size of the largest array
     longest_sum: int = 0  # in a product between an individual's own arrays
@@ -57,11 +61,15 @@ def measure_work(jaxpr: Jaxpr) -> Work:
             work.awkward += times * size
         elif equation.primitive.name not in ("broadcast_in_dim", "reshape", "squeeze", "transpose"):
             work.elementwise += times * size
+            if times >= _REPEATS and equation.outvars[0].aval.shape[-1:] >= (_WIDE_ROW,):
+                work.wide, work.widest = work.wide + times * size, max(work.widest, size)
         work.repeats = max(work.repeats, times, own_products)
     return work
 
 
 def choose_layout(work: Work, population: int, platform: str) -> Layout:
+    if platform == "cpu" and 3 * work.wide > work.elementwise + work.multiply_adds:  # such as a map that learns
+        return Layout(False, min(population, max(1, _NEAREST_VALUES // work.widest)))
     if platform == "cpu" and population >= 4 and _gains_from_lanes(work):
         # Narrow tiles keep the weights in cache; wide ones suit the small kernels of closed loops.
         widest = 32 if work.multiply_adds > 3 * work.elementwise else 64

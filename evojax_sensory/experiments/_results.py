@@ -156,8 +156,18 @@ class Results:
 
     def champion(self, run: int = 0, *, role: str = FOCAL) -> PyTree:
         """The fittest individual of a run's last population, as the task's `individual` would give it."""
-        arrays = self.champion_genes(run, role=role)
-        return Individuals(self._model(run, role), {name: array[None] for name, array in arrays.items()})[0]
+        return self.champions([run], role=role)[0]
+
+    def champions(self, runs: Iterable[int] | None = None, *, role: str = FOCAL) -> Individuals:
+        """The champions of runs whose networks have one shape; by default, of all finished runs."""
+        if not (chosen := self.finished if runs is None else list(runs)):
+            raise InputError(f"{self.folder} has no finished run yet.")
+        genes = [self.champion_genes(run, role=role) for run in chosen]
+        if len({tuple((name, array.shape) for name, array in each.items()) for each in genes}) > 1:
+            raise InputError("These champions differ in shape. Ask for the runs of one cell of the sweep.")
+        return Individuals(
+            self._model(chosen[0], role), {name: np.stack([each[name] for each in genes]) for name in genes[0]}
+        )
 
     def population(self, run: int = 0, generation: int | None = None, *, role: str = FOCAL) -> Individuals:
         """A run's last population, or its snapshot of an earlier generation."""

@@ -6,10 +6,15 @@ from ._closed_loop import Brain, Life, Moment, closed_loop
 from ._ctrnn import CTRNN, AbstractWired, ModCTRNN
 from ._elman import Elman
 from ._feed_forward import FeedForward
+from ._junction import Junction, Source
+from ._map_genes import MapGenes
+from ._map_quality import label_information, magnification_exponent, patches, quantisation_error, topographic_error
+from ._maps import AbstractMap, Hebbian, Kohonen, LearningSchedule, on_sphere
 from ._plan import Link, Plan
 
 __all__ = [
     "CTRNN",
+    "AbstractMap",
     "AbstractNetwork",
     "AbstractWired",
     "Brain",
@@ -17,12 +22,24 @@ __all__ = [
     "CircuitState",
     "Elman",
     "FeedForward",
+    "Hebbian",
+    "Junction",
+    "Kohonen",
     "Layer",
+    "LearningSchedule",
     "Life",
     "Link",
+    "MapGenes",
     "ModCTRNN",
     "Moment",
     "Plan",
     "Response",
+    "Source",
     "closed_loop",
+    "label_information",
+    "magnification_exponent",
+    "on_sphere",
+    "patches",
+    "quantisation_error",
+    "topographic_error",
 ]

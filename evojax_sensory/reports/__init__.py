@@ -1,6 +1,7 @@
 """Figures, statistics and the HTML report."""
 
 from ._animation import animate
+from ._maps import draw_patches
 from ._page import FigureFormat, Page, Table, write_page
 from ._report import format_estimate, report
 from ._statistics import Estimate, bootstrap_estimate, mean_estimate, paired_difference, permutation_test, proportion
@@ -16,6 +17,7 @@ __all__ = [
     "Table",
     "animate",
     "bootstrap_estimate",
+    "draw_patches",
     "draw_wiring",
     "format_estimate",
     "house_style",

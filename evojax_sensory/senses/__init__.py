@@ -16,10 +16,15 @@ from ._call_synthesis import FrogCall
 from ._call_tables import CALL_COLUMNS, call_with
 from ._clade import CallSpace, Clade, read_clade
 from ._colour import brightness_distance, catch_table, colour_distance, receptor_noise, von_kries, with_photon_noise
-from ._images import read_image
+from ._example_files import Labelled, paired, read_labelled_images, read_labelled_sounds
+from ._example_tables import read_examples
+from ._examples import Examples, draw_rows, held_out
+from ._front_ends import Components, as_glyph, mel_cepstrum
+from ._images import image_files, is_picture, read_image
 from ._light import photon_flux, pigment, quantum_catch
 from ._measured_spectra import LightUnits, Scale, read_illuminants, read_reflectances
 from ._media import AbstractMedium, Air, ClearWater, TanninWater, TurbidWater
+from ._open_tables import read_columns
 from ._phylogeny import Tree, read_tree, species_key
 from ._recordings import Sound, read_sound, sound_files
 from ._resampling import common_range, non_negative, resample
@@ -38,8 +43,11 @@ __all__ = [
     "Clade",
     "ClearWater",
     "Column",
+    "Components",
+    "Examples",
     "FrogCall",
     "Habitat",
+    "Labelled",
     "LightUnits",
     "Scale",
     "Sound",
@@ -48,6 +56,7 @@ __all__ = [
     "TurbidWater",
     "ambient_sonogram",
     "ambient_spectrum",
+    "as_glyph",
     "at_level",
     "band_edges",
     "brightness_distance",
@@ -55,16 +64,26 @@ __all__ = [
     "catch_table",
     "colour_distance",
     "common_range",
+    "draw_rows",
     "find_calls",
+    "held_out",
+    "image_files",
+    "is_picture",
     "literal_sound_information",
+    "mel_cepstrum",
     "non_negative",
+    "paired",
     "photon_flux",
     "pigment",
     "quantum_catch",
     "read_calls",
     "read_clade",
+    "read_columns",
+    "read_examples",
     "read_illuminants",
     "read_image",
+    "read_labelled_images",
+    "read_labelled_sounds",
     "read_once",
     "read_reflectances",
     "read_sound",

@@ -1,6 +1,7 @@
 """Reading a file once for all the cells of a sweep."""
 
 import functools
+import hashlib
 from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -35,4 +36,8 @@ def _mark(argument: Any) -> Hashable:
     if isinstance(argument, Path) and argument.exists():
         files = visible_files(argument) if argument.is_dir() else [argument]
         return argument, *((file, (stamp := file.stat()).st_mtime_ns, stamp.st_size) for file in files)
-    return argument.tobytes() if isinstance(argument, np.ndarray) else argument
+    return (
+        (argument.shape, hashlib.sha256(np.ascontiguousarray(argument)).digest())
+        if isinstance(argument, np.ndarray)
+        else argument
+    )

@@ -7,8 +7,11 @@ import numpy as np
 from jaxtyping import Float
 
 from ..errors import InputError
+from ._sheets import visible_files
 
 MOST_PIXELS = 2**26
+
+_SUFFIXES = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".gif", ".bmp", ".pgm", ".ppm", ".webp"}
 
 
 def read_image(path: str | os.PathLike[str]) -> Float[np.ndarray, "height width"]:
@@ -37,3 +40,17 @@ def read_image(path: str | os.PathLike[str]) -> Float[np.ndarray, "height width"
     grey, opacity = np.moveaxis(np.asarray(image.convert("RGBA").convert("LA"), np.float32) / 255, -1, 0)
     is_light = (grey * opacity).sum() > 0.5 * opacity.sum()
     return np.asarray(grey * opacity + (1 - opacity) * (not is_light))
+
+
+def is_picture(path: Path) -> bool:
+    return path.suffix.lower() in _SUFFIXES
+
+
+def image_files(path: Path) -> list[Path]:
+    """The file itself, or the pictures in a folder and its subfolders, without hidden ones."""
+    if not path.is_dir():
+        return [path]
+    files = [each for each in visible_files(path) if is_picture(each)]
+    if not files:
+        raise InputError(f"The folder {path} holds no pictures. Put PNG, JPEG or TIFF files in it.")
+    return files

@@ -4,7 +4,7 @@ import difflib
 import itertools
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from ..errors import InputError, notify
 from ._numbers import as_number, decimal_marks, is_missing
 from ._sheets import Cell, Sheet, sheets
 
-_HEADER_WITHIN = 100
+HEADER_WITHIN = 100
 _UNITS: dict[str, dict[str, float]] = {
     "hz": {"hz": 1, "khz": 1000},
     "s": {"s": 1, "sec": 1, "seconds": 1, "ms": 0.001, "msec": 0.001},
@@ -46,7 +46,7 @@ class Column(NamedTuple):
     def unit_in(self, heading: str) -> str | None:
         """What follows this column's name in a heading, or None if the heading is not its."""
         units = "", *_UNITS.get(self.kind, ())
-        for stem in map(_squeezed, (self.name.removesuffix(f"_{self.kind}"), *self.aliases)):
+        for stem in map(squeezed, (self.name.removesuffix(f"_{self.kind}"), *self.aliases)):
             if heading.startswith(stem) and (rest := heading[len(stem) :].removeprefix("in")) in units:
                 return rest
         return None
@@ -58,12 +58,26 @@ def read_table(path: str | os.PathLike[str], columns: Sequence[Column]) -> pd.Da
     The header may lie below a title, and empty rows are skipped. Empty cells give "" or NaN.
     """
     path = Path(path)
-    header, rows = _best_reading(path, columns)
-    if rows and not any(isinstance(cell, float) or _squeezed(cell) not in _UNIT_NAMES for cell in rows[0][1]):
+    header, cells = cells_below(path, *_best_reading(path, columns))
+    places = _places(path, header, columns)
+    marks = decimal_marks(cell for column, place in places.items() if column.kind != "text" for cell in cells[place])
+    table = {column.name: values_of(path, column, header[at], cells[at], marks) for column, at in places.items()}
+    return pd.DataFrame(table).rename_axis("line")
+
+
+def cells_below(
+    path: Path, header: list[str], rows: Iterable[tuple[int, list[Cell]]]
+) -> tuple[list[str], pd.DataFrame]:
+    """The header, joined to any row of units, and the cells by line and place, without empty rows or comments."""
+    rows = [
+        (line, row)
+        for line, row in rows
+        if any(cell != "" for cell in row) and list(map(str, row)) != header and not str(row[0]).startswith("# ")
+    ]
+    if rows and not any(isinstance(cell, float) or squeezed(cell) not in _UNIT_NAMES for cell in rows[0][1]):
         pairs = itertools.zip_longest(header, rows.pop(0)[1], fillvalue="")
         header = [
-            name if re.search(rf"[\W_]{_squeezed(unit)}\W*$", name.lower()) else f"{name} {unit}"
-            for name, unit in pairs
+            name if re.search(rf"[\W_]{squeezed(unit)}\W*$", name.lower()) else f"{name} {unit}" for name, unit in pairs
         ]
     if not rows:
         raise InputError(f"{path} has a header but no rows.")
@@ -71,14 +85,10 @@ def read_table(path: str | os.PathLike[str], columns: Sequence[Column]) -> pd.Da
         if any(cell != "" for cell in row[len(header) :]):
             raise InputError(f"{path}, line {line}, has more cells than the header. Look for a stray separator.")
     cells = pd.DataFrame([row for _, row in rows], [line for line, _ in rows], dtype=object)
-    cells = cells.reindex(columns=range(len(header))).astype(object).where(lambda table: table.notna(), "")
-    places = _places(path, header, columns)
-    marks = decimal_marks(cell for column, place in places.items() if column.kind != "text" for cell in cells[place])
-    table = {column.name: _values(path, column, header[at], cells[at], marks) for column, at in places.items()}
-    return pd.DataFrame(table).rename_axis("line")
+    return header, cells.reindex(columns=range(len(header))).astype(object).where(lambda table: table.notna(), "")
 
 
-def _squeezed(heading: Cell) -> str:
+def squeezed(heading: Cell) -> str:
     return re.sub(r"[\W_]+", "", str(heading).casefold().replace("%", "percent"))
 
 
@@ -86,11 +96,11 @@ def _best_reading(path: Path, columns: Sequence[Column]) -> tuple[list[str], lis
     """The header and the rows below it, in the sheet or with the separator that shows the most known columns."""
 
     def known(row: list[Cell]) -> int:
-        headings = set(map(_squeezed, row))
+        headings = set(map(squeezed, row))
         return sum(any(column.unit_in(heading) is not None for heading in headings) for column in columns)
 
     def reading(sheet: Sheet) -> tuple[int, Sheet]:
-        top = list(itertools.islice(sheet.rows, _HEADER_WITHIN))
+        top = list(itertools.islice(sheet.rows, HEADER_WITHIN))
         counts = [known(row) for _, row in top] or [0]
         return max(counts), sheet._replace(rows=itertools.chain(top[int(np.argmax(counts)) :], sheet.rows))
 
@@ -101,22 +111,21 @@ def _best_reading(path: Path, columns: Sequence[Column]) -> tuple[list[str], lis
     if sheet.name and len(rivals := [each.name for count, each in readings if count == most]) > 1:
         raise InputError(f"{path} has such a table in several sheets: {', '.join(rivals)}. Keep one.")
     (_, header), *rows = sheet.rows
-    filled = [(line, row) for line, row in rows if any(cell != "" for cell in row) and row != header]
-    return list(map(str, header)), [(line, row) for line, row in filled if not str(row[0]).startswith("# ")]
+    return list(map(str, header)), rows
 
 
 def _places(path: Path, header: list[str], columns: Sequence[Column]) -> dict[Column, int]:
     places = {}
     for column in columns:
-        found = [place for place, heading in enumerate(header) if column.unit_in(_squeezed(heading)) is not None]
+        found = [place for place, heading in enumerate(header) if column.unit_in(squeezed(heading)) is not None]
         if len(found) > 1:
             raise InputError(f"{path} gives {column.name} twice: {header[found[0]]!r} and {header[found[1]]!r}.")
         if found or (column is columns[0] and column.kind == "text" and header[0] == ""):  # R's row names
             places[column] = found[0] if found else 0
-    absent = {_squeezed(column.name): column.name for column in columns if column not in places}
+    absent = {squeezed(column.name): column.name for column in columns if column not in places}
     ignored = [heading for place, heading in enumerate(header) if heading.strip() and place not in places.values()]
     for heading in ignored:
-        for near in difflib.get_close_matches(_squeezed(heading), absent, n=1, cutoff=0.85):
+        for near in difflib.get_close_matches(squeezed(heading), absent, n=1, cutoff=0.85):
             raise InputError(f"{path} has a column {heading!r}. Is it {absent[near]}? If so or if not, rename it.")
     for column in (column for column in columns if column.required and column not in places):
         raise InputError(f"{path} has no column {column.name}. Its header is: {', '.join(header)}.")
@@ -125,8 +134,8 @@ def _places(path: Path, header: list[str], columns: Sequence[Column]) -> dict[Co
     return places
 
 
-def _values(path: Path, column: Column, heading: str, cells: "pd.Series[Cell]", marks: set[str]) -> pd.Series:
-    scale = _UNITS.get(column.kind, {"": 1}).get(column.unit_in(_squeezed(heading)) or "")
+def values_of(path: Path, column: Column, heading: str, cells: "pd.Series[Cell]", marks: set[str]) -> pd.Series:
+    scale = _UNITS.get(column.kind, {"": 1}).get(column.unit_in(squeezed(heading)) or "")
     if scale is None:
         raise InputError(f"{path}: the column {heading!r} needs its unit. Call it, for example, {column.name}.")
 

@@ -22,10 +22,6 @@ _BY_PEAK = ScalarMappable(Normalize(350, 620), LinearSegmentedColormap.from_list
 _SURFACES = {"background": COLOURS[2], "mate": COLOURS[0], "food": COLOURS[1], "rival": COLOURS[3]}
 
 
-def stacked_champions(results: Results, runs: Sequence[int], role: str = "focal") -> Any:
-    return jax.tree.map(lambda *arrays: np.stack(arrays), *(results.champion(run, role=role) for run in runs))
-
-
 @eqx.filter_jit
 def cone_counts(viewers: Any) -> Any:
     return jax.vmap(lambda viewer: viewer.counts)(viewers)
@@ -36,7 +32,7 @@ def sensitivities(groups: Groups) -> Illustration:
     panels = figure.subplots(2, len(groups), sharex=True, sharey="row", squeeze=False)
     for (above, below), (title, (results, runs)) in zip(panels.T, groups.items(), strict=True):
         task: Any = results.task(runs[0])
-        nm, viewers = task.wavelengths, stacked_champions(results, runs[:_RUNS_SHOWN])
+        nm, viewers = task.wavelengths, results.champions(runs[:_RUNS_SHOWN]).stacked
         shares = np.asarray(cone_counts(viewers)).mean(1) / task.cones
         light = np.asarray(task.medium.light_at_depth(task.illuminant_spectra, nm)).mean(0)
         above.fill_between(nm, light / light.max(), color="0.9", linewidth=0, label="Light")

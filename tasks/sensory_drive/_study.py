@@ -10,7 +10,7 @@ from evojax_sensory import Illustration, Results, setting
 from evojax_sensory.reports import mean_estimate, new_figure, paired_difference
 from evojax_sensory.studies import Arm, Claim, Expected, Study
 
-from ._figures import Groups, cone_counts, male_colours, mosaics, sensitivities, stacked_champions
+from ._figures import Groups, cone_counts, male_colours, mosaics, sensitivities
 from ._ideal import d_prime_grid, d_primes
 from ._task import SensoryDrive
 
@@ -159,7 +159,7 @@ def _of_tuning(results: Mapping[str, Results]) -> list[Claim]:
 
 def _of_mosaics(results: Results) -> list[Claim]:
     def long_shares(runs: pd.DataFrame) -> Float[np.ndarray, "runs pixels"]:
-        counts = np.asarray(cone_counts(stacked_champions(results, runs["run"].tolist())))
+        counts = np.asarray(cone_counts(results.champions(runs["run"].tolist()).stacked))
         return np.asarray(counts[..., -1] / counts.sum(-1))
 
     cheap, even, dear = map(long_shares, results.runs_by_cell())

@@ -51,7 +51,7 @@ def sonograms(task: "Tungara") -> Illustration:
 
 def responses(task: "Tungara", results: Results, finished: Sequence[int]) -> Illustration:
     runs = results.runs.loc[list(finished[:_RUNS_SHOWN])]
-    champions = jax.tree.map(lambda *arrays: np.stack(arrays), *map(results.champion, runs["run"]))
+    champions = results.champions(runs["run"]).stacked
     quiet = jnp.zeros((2, task.steps, task.bands))
     silence = jax.jit(jax.vmap(lambda champion: task.answer_probe(champion, quiet)["call"]))(champions)
     figure = new_figure()

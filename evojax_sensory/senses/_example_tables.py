@@ -1,0 +1,110 @@
+"""Examples from a table: a row each, with measurements and perhaps a label, a value and a speaker."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from jaxtyping import Float
+
+from ..errors import InputError, listed, notify, unknown_name
+from ._examples import Examples
+from ._open_tables import read_columns
+from ._tables import squeezed
+
+MOST_ROWS, MOST_FEATURES = 200_000, 1024
+NO_COLUMN = "absent"
+_USUAL_NAMES = {
+    "label": ("label", "class", "category", "vowel", "species", "stimulus"),
+    "value": ("value", "reward", "worth"),
+    "group": ("group", "speaker", "talker", "individual", "subject", "participant", "animal"),
+}
+_COUNTERS = "", "id", "index", "row", "rowid", "no", "number", "repetition", "rep", "replicate", "take", "trial"
+
+
+class ExampleTable(NamedTuple):
+    """Each feature is in standard deviations from its mean, so its unit does not matter."""
+
+    examples: Examples
+    values: Float[np.ndarray, " examples"]
+    features: tuple[str, ...]
+    roles: dict[str, str]  # the columns that gave the label, the value and the group
+    means: Float[np.ndarray, " features"]
+    deviations: Float[np.ndarray, " features"]
+
+
+def read_examples(
+    path: Path,
+    label: str | None = None,
+    value: str | None = None,
+    group: str | None = None,
+    features: Sequence[str] = (),
+) -> ExampleTable:
+    """A column that is not named here is known by its usual names; "absent" says that there is none.
+
+    The features are by default the other columns of numbers, but not counters such as `id`, nor constant ones. Rows
+    with an empty cell in a column that is used are left out, with a notice.
+    """
+    asked = {"label": label, "value": value, "group": group}
+    table = read_columns(path, [*_USUAL_NAMES["label"], *_USUAL_NAMES["group"], *filter(None, (label, group))])
+    roles = {role: name for role, given in asked.items() if (name := _column(path, table, role, given))}
+    used = [_named(path, table, name) for name in features] or _measurements(table, roles)
+    for name in (name for name in (*used, roles.get("value")) if name and table[name].dtype != float):
+        line = table.index[table[name] != ""][0]
+        raise InputError(f"{path}, line {line}: {name} should hold numbers, but has {table[name][line]!r}.")
+    table = _complete_rows(path, table, [*used, *roles.values()])
+    used = [name for name in used if table[name].nunique() > 1]
+    if not used or len(used) > MOST_FEATURES or len(table) > MOST_ROWS:
+        raise InputError(
+            f"{path} has {len(used)} columns of measurements that vary, and {len(table):,} rows. A map takes from 1 "
+            f"to {MOST_FEATURES:,} such columns, and up to {MOST_ROWS:,} rows."
+        )
+    if unused := [name or "the unnamed one" for name in table if name not in (*used, *roles.values())]:
+        notify(f"In {path}, the features are {listed(used)}. These columns are not used: {listed(unused)}.")
+    values = table[roles["value"]].to_numpy() if "value" in roles else np.ones(len(table))
+    if values.min() < 0 or values.max() == 0:
+        line = table.index[values.argmin()]
+        raise InputError(f"{path}, line {line}: a value is {values.min():g}. None may be negative, nor all be 0.")
+    labels, groups = (table[roles[role]].tolist() if role in roles else None for role in ("label", "group"))
+    vectors = table[used].to_numpy()
+    examples = Examples.of((vectors - vectors.mean(0)) / vectors.std(0), labels or [""] * len(table), groups)
+    return ExampleTable(examples, values[examples.order], tuple(used), roles, vectors.mean(0), vectors.std(0))
+
+
+def _named(path: Path, table: pd.DataFrame, name: str) -> str:
+    found = [name] if name in table else [column for column in table.columns if squeezed(column) == squeezed(name)]
+    if len(found) != 1:
+        raise unknown_name(f"column in {path} called", name, table.columns)
+    return found[0]
+
+
+def _column(path: Path, table: pd.DataFrame, role: str, given: str | None) -> str | None:
+    if given is not None:
+        return None if given == NO_COLUMN else _named(path, table, given)
+    found = [name for name in table.columns if squeezed(name).removesuffix("id") in _USUAL_NAMES[role]]
+    if role == "label" and not found:
+        known = (*_COUNTERS, *_USUAL_NAMES["group"])
+        words = [name for name in table.columns if table[name].dtype != float and squeezed(name) not in known]
+        found = [name for name in words if 1 < table[name].nunique() < len(table)]
+    if len(found) > 1:
+        raise InputError(f"In {path}, the {role} could be {' or '.join(found)}. Set {role} to one, or to {NO_COLUMN}.")
+    return found[0] if found else None
+
+
+def _measurements(table: pd.DataFrame, roles: dict[str, str]) -> list[str]:
+    numbers = (name for name in table.columns if table[name].dtype == float and name not in roles.values())
+    return [name for name in numbers if squeezed(name) not in _COUNTERS and table[name].nunique() > 1]
+
+
+def _complete_rows(path: Path, table: pd.DataFrame, needed: list[str]) -> pd.DataFrame:
+    empty = table[needed].isna() | (table[needed] == "") | table[needed].isin([np.inf, -np.inf])
+    if not (gaps := empty.any(axis=1)).any():
+        return table
+    where = (
+        f"{listed([name for name in needed if empty[name].any()])}, on lines {listed([*map(str, table.index[gaps])])}"
+    )
+    if 5 * gaps.sum() > len(table):
+        raise InputError(f"{path} has empty cells in over a fifth of its rows: in {where}. Fill them, or set features.")
+    notify(f"{path} has empty cells in {where}. Those {gaps.sum()} rows are left out.")
+    return table[~gaps]
