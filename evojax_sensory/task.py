@@ -43,10 +43,17 @@ class Score(eqx.Module):
 
 
 class Yardstick(NamedTuple):
-    """The fitness of the best possible brain, and of one without the sense, on the same stimuli."""
+    """The payoff of the best possible brain, and of one without the sense, on the same stimuli.
+
+    Attributes:
+        measure: what they are compared with: the fitness, or a measure of `Score`, such as one before neural costs.
+        survival: whether payoffs are chances of survival. Otherwise they add to its logarithm.
+    """
 
     ideal: Float[ArrayLike, ""]
     blind: Float[ArrayLike, ""]
+    measure: str = "fitness"
+    survival: bool = False
 
 
 class StimulusRange(NamedTuple):
@@ -131,7 +138,7 @@ class Task(Configurable):
         return score.fitness[None]
 
     def yardstick(self, stimuli: PyTree, key: PRNGKeyArray) -> Yardstick | None:
-        """The ideal and the blind fitness, where known. They give each run's `efficiency`."""
+        """The ideal and the blind payoff, where known. They give each run's `efficiency`."""
         return None
 
     def read_probe(self, path: Path) -> Sequence[PyTree]:

@@ -8,7 +8,7 @@ from typing import Any
 import typer
 
 from ..errors import InputError, Notice, RunsFailed
-from . import _cluster, _evolving, _listing, _reading, _testing
+from . import _cluster, _evolving, _listing, _reading, _solving, _testing
 
 app = typer.Typer(
     help="Evolve nervous systems, thousands of populations at once.",
@@ -28,6 +28,7 @@ for command in (
     _testing.check,
     _testing.calibrate,
     _testing.bench,
+    _solving.solve,
 ):
     app.command()(command)
 app.command(hidden=True)(_cluster.work)

@@ -22,7 +22,7 @@ from ..evolution import AbstractAlgorithm, Anatomy, Evaluation, Genes, pareto_ra
 from ..task import FOCAL, Score, Task
 from ._history import History
 from ._population_map import population_map
-from ._statistics import as_table, summarise, viable_mean
+from ._statistics import Comparison, as_table, summarise, viable_mean
 
 CONTEST_ROUNDS = 4
 """The champion is the fittest of the last population over this many fresh generations' worth of stimuli."""
@@ -170,7 +170,7 @@ class Run:
             stimuli_key, life_key = jr.split(key)
             stimuli = self.stimuli(role, state, stimuli_key)
             yardstick = self._tasks_now(state)[role].yardstick(stimuli, life_key)
-            return self.live(role, state, (genes, life_key), stimuli), yardstick
+            return self.live(role, state, (genes, life_key), stimuli), Comparison.of(yardstick)
 
         rounds = jr.split(self._key(role, _Purpose.FRESH, state), FRESH_ROUNDS)
         scores, yardstick = lax.map(fresh_round, rounds)
@@ -178,8 +178,7 @@ class Run:
         fitness, *means = viable_mean(as_table(scores), viable)
         measures = dict(zip(scores.measures, means, strict=True))
         if yardstick is not None:
-            ideal, blind = viable_mean(jnp.stack(yardstick), viable)
-            measures |= {"ideal": ideal, "blind": blind, "efficiency": (fitness - blind) / (ideal - blind)}
+            measures |= yardstick.against({"fitness": fitness} | measures, viable)
         if role == FOCAL and self.evolution.stage_count > 1:
             measures["stages_left"] = self.evolution.stage_count - 1 - self._stage(state)
         front = self._front(state, contest, rounds) if role == FOCAL else None

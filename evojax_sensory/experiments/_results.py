@@ -135,7 +135,7 @@ class Results:
             "had reached: see stages_left in runs.csv. More generations would take them further."
         )
 
-    def task(self, run: int = 0) -> Task:
+    def task(self, run: int = 0) -> Any:
         """The task with this run's settings, and with its inputs as they were read then."""
         shard, row = self._locate(run)
         cell = run % len(self.manifest.cells)

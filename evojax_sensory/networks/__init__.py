@@ -7,10 +7,12 @@ from ._ctrnn import CTRNN, AbstractWired, ModCTRNN
 from ._elman import Elman
 from ._feed_forward import FeedForward
 from ._junction import Junction, Source
+from ._learning import learn_online
 from ._map_genes import MapGenes
 from ._map_quality import label_information, magnification_exponent, patches, quantisation_error, topographic_error
 from ._maps import AbstractMap, Hebbian, Kohonen, LearningSchedule, on_sphere
 from ._plan import Link, Plan
+from ._recurrent import Recurrent
 
 __all__ = [
     "CTRNN",
@@ -33,10 +35,12 @@ __all__ = [
     "ModCTRNN",
     "Moment",
     "Plan",
+    "Recurrent",
     "Response",
     "Source",
     "closed_loop",
     "label_information",
+    "learn_online",
     "magnification_exponent",
     "on_sphere",
     "patches",

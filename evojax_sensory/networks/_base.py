@@ -15,7 +15,7 @@ Activation = Callable[[Float[Array, " units"]], Float[Array, " units"]]
 
 
 class Response(NamedTuple):
-    output: Float[Array, " outputs"]
+    output: Float[Array, "*steps outputs"]
     signalling: Float[Array, ""]  # the signalling cost, summed over neurons and steps
 
 

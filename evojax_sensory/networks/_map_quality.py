@@ -33,7 +33,7 @@ def magnification_exponent(map_: AbstractMap, density: Float[ArrayLike, " units"
     `margin` of one, are left out of the fit, since edges pull them inward.
     """
     axes = [axis for axis in (0, 1) if map_.shape[axis] > 1]
-    sides = jnp.stack([jnp.gradient(map_.grid, axis=axis) for axis in axes], axis=2)  # type: ignore[arg-type]
+    sides = jnp.stack([jnp.asarray(jnp.gradient(map_.grid, axis=axis)) for axis in axes], axis=2)
     log_share = jnp.linalg.slogdet(sides @ sides.mT).logabsdet.ravel() / 2
     cells, ends = map_.cells[axes], map_.size[np.array(axes), None] - 1
     inner = ((cells > margin) & (cells < ends - margin)).all(0)
@@ -61,4 +61,4 @@ def patches(
 ) -> Int[Array, " units"]:
     """The label that each unit stands for: the one that it and, far less, the units around it won most often."""
     apart = np.abs(map_.cells[:, :, None] - map_.cells[:, None]).sum(0)
-    return (label_counts(map_, winners, labels, classes) @ np.exp(-np.minimum(1.5 * apart, 60))).argmax(0)
+    return (label_counts(map_, winners, labels, classes) @ jnp.asarray(np.exp(-np.minimum(1.5 * apart, 60)))).argmax(0)

@@ -3,8 +3,16 @@
 from ._animation import animate
 from ._maps import draw_patches
 from ._page import FigureFormat, Page, Table, write_page
-from ._report import format_estimate, report
-from ._statistics import Estimate, bootstrap_estimate, mean_estimate, paired_difference, permutation_test, proportion
+from ._report import report
+from ._statistics import (
+    Estimate,
+    bootstrap_estimate,
+    format_estimate,
+    mean_estimate,
+    paired_difference,
+    permutation_test,
+    proportion,
+)
 from ._strongest import report_strongest, strongest_figure
 from ._style import COLOURS, house_style, literal, new_figure, ordered_colours, panel_grid, plot_means
 from ._wiring import draw_wiring

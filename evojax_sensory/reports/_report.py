@@ -17,8 +17,9 @@ from ._labels import value_labels
 from ._outcomes import outcome_names, sweep_figures
 from ._page import FigureFormat, Page, Table, write_page
 from ._stages import stage_figures
-from ._statistics import Estimate, mean_estimate
+from ._statistics import format_estimate, mean_estimate
 from ._style import house_style
+from ._yardstick import yardstick_parts, yardstick_warnings
 
 _MOST_CELLS_LISTED, _MOST_CELLS_DRAWN = 100, 4
 
@@ -38,8 +39,11 @@ def report(results: Results | str | os.PathLike[str], *, figure_format: FigureFo
             own_figures, facts = [], []
         figures = [*front_figures(results), *sweep_figures(results), *stage_figures(results), *learning_curves(results)]
         figures = figures + own_figures if manifest.swept else own_figures + figures
-        outcomes = [_outcomes(results)] if results.finished else []
-        page = Page(manifest.name, _summary(results), warnings, outcomes + facts, figures, _details(results))
+        against_ideal, of_efficiency = yardstick_parts(results)
+        outcomes = [_outcomes(results), *against_ideal] if results.finished else []
+        page = Page(
+            manifest.name, _summary(results), warnings, outcomes + facts, of_efficiency + figures, _details(results)
+        )
         return write_page(page, results.folder, figure_format)
 
 
@@ -71,12 +75,7 @@ def _warnings(results: Results) -> list[str]:
     blocks = (history[name][start : start + 1024] for name in counted for start in range(0, states.total(), 1024))
     if lives := int(sum(np.nansum(block.to_numpy(), dtype=float) for block in blocks)):
         found.append(f"{lives:,} lifetimes had a NaN or infinite fitness. They won no contest and are in no mean.")
-    return found
-
-
-def format_estimate(estimate: Estimate) -> str:
-    value, low, high = estimate
-    return f"{value:.4g}" + f" ({low:.4g} to {high:.4g})" * bool(high > low)
+    return found + yardstick_warnings(results)
 
 
 def _outcomes(results: Results) -> Table:

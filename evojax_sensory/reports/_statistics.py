@@ -19,6 +19,11 @@ class Estimate(NamedTuple):
     high: float
 
 
+def format_estimate(estimate: Estimate) -> str:
+    value, low, high = estimate
+    return f"{value:.4g}" + f" ({low:.4g} to {high:.4g})" * bool(high > low)
+
+
 def mean_estimate(values: ArrayLike) -> Estimate:
     """The mean, with Student's interval. Runs without a finite value are left out."""
     (sample,) = _complete(values)

@@ -16,6 +16,7 @@ from ._call_synthesis import FrogCall
 from ._call_tables import CALL_COLUMNS, call_with
 from ._clade import CallSpace, Clade, read_clade
 from ._colour import brightness_distance, catch_table, colour_distance, receptor_noise, von_kries, with_photon_noise
+from ._contrast import equivalent_contrasts, linear_light
 from ._example_files import Labelled, paired, read_labelled_images, read_labelled_sounds
 from ._example_tables import read_examples
 from ._examples import Examples, draw_rows, held_out
@@ -65,10 +66,12 @@ __all__ = [
     "colour_distance",
     "common_range",
     "draw_rows",
+    "equivalent_contrasts",
     "find_calls",
     "held_out",
     "image_files",
     "is_picture",
+    "linear_light",
     "literal_sound_information",
     "mel_cepstrum",
     "non_negative",

@@ -37,7 +37,7 @@ def _mark(argument: Any) -> Hashable:
         files = visible_files(argument) if argument.is_dir() else [argument]
         return argument, *((file, (stamp := file.stat()).st_mtime_ns, stamp.st_size) for file in files)
     return (
-        (argument.shape, hashlib.sha256(np.ascontiguousarray(argument)).digest())
+        (argument.shape, hashlib.sha256(np.ascontiguousarray(argument).data).digest())
         if isinstance(argument, np.ndarray)
         else argument
     )

@@ -60,11 +60,11 @@ def read_examples(
             f"{path} has {len(used)} columns of measurements that vary, and {len(table):,} rows. A map takes from 1 "
             f"to {MOST_FEATURES:,} such columns, and up to {MOST_ROWS:,} rows."
         )
-    if unused := [name or "the unnamed one" for name in table if name not in (*used, *roles.values())]:
+    if unused := [name or "the unnamed one" for name in table.columns if name not in (*used, *roles.values())]:
         notify(f"In {path}, the features are {listed(used)}. These columns are not used: {listed(unused)}.")
     values = table[roles["value"]].to_numpy() if "value" in roles else np.ones(len(table))
     if values.min() < 0 or values.max() == 0:
-        line = table.index[values.argmin()]
+        line = table.index[int(values.argmin())]
         raise InputError(f"{path}, line {line}: a value is {values.min():g}. None may be negative, nor all be 0.")
     labels, groups = (table[roles[role]].tolist() if role in roles else None for role in ("label", "group"))
     vectors = table[used].to_numpy()

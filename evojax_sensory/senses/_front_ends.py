@@ -55,7 +55,7 @@ def mel_cepstrum(sound: Sound, top_hz: float, count: int = 36, parts: int = 1) -
     The audible part of the sound is cut into `parts` of equal length, and each gives its mean of the first
     `count` // `parts`. A silent sound gives zeros.
     """
-    mels = np.linspace(*np.log1p(np.array([_LOWEST_HZ, top_hz]) / 700), _MEL_BANDS + 2)
+    mels = np.linspace(np.log1p(_LOWEST_HZ / 700), np.log1p(top_hz / 700), _MEL_BANDS + 2)
     hertz, corners = frequencies(sound, _FRAME), 700 * np.expm1(mels)
     filters = np.array([np.interp(hertz, corners[band : band + 3], [0, 1, 0]) for band in range(_MEL_BANDS)])
     times = np.arange(0, sound.duration, _HOP)

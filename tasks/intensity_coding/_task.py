@@ -10,6 +10,7 @@ from jaxtyping import Array, Float, PRNGKeyArray
 
 from evojax_sensory import Illustration, InputError, Real, Score, Task, setting
 from evojax_sensory.costs import SIGNALLING_COSTS, Costs
+from evojax_sensory.observers import gaussian_information
 from evojax_sensory.senses import Column, read_table
 
 from ._neurons import LevelCoder
@@ -69,7 +70,7 @@ class IntensityCoding(Task):
         slope = (output * standard).mean()
         distortion = jnp.square(output - output.mean() - slope * standard).mean()
         noise = jax.vmap(lambda level: individual.spike_variance(level, self.spikes))(stimuli).mean()
-        information = 0.5 * jnp.log2(1 + slope**2 / (distortion + noise + self.output_noise**2))
+        information = gaussian_information(slope**2 / (distortion + noise + self.output_noise**2))
         cost, terms = self.costs.charge(individual.usage(responses.signalling))
         return Score(information - cost, information=information, **_sharing(individual), **terms)
 

@@ -59,7 +59,6 @@ class Findings(NamedTuple):
 def examined(results: Results, runs: Sequence[int], seed: int, intervening: bool = True) -> Findings:
     """The champions of runs that had the same settings."""
     task, keys = results.task(runs[0]), jr.split(jr.key(seed), (len(runs), _LIFETIMES))
-    assert isinstance(task, MapAllocation)
     use = region_use(task)
     trained = use * np.where(np.arange(len(use)) == TRAINED, _TRAINING, 1)
     lives = {"usual": (use, ()), "trained": (trained, ()), "fused": (use, FUSED)}

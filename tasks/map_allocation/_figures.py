@@ -3,6 +3,7 @@ from typing import Any
 
 import equinox as eqx
 import jax
+import jax.numpy as jnp
 import jax.random as jr
 import numpy as np
 from jaxtyping import Float
@@ -33,7 +34,11 @@ def task_figures(task: MapAllocation, results: Results, runs: Sequence[int]) -> 
 def _surveyed(task: MapAllocation, learner: Learner) -> tuple[Any, ...]:
     lifetime = task.stimuli(jr.key(0))
     map_, stride = task.grown(learner, lifetime)[0], -(-len(task.vectors) // 5000)
-    seen, labels, classes = task.afferent(learner, task.vectors[::stride]), task.labels[::stride], len(task.rivals)
+    seen, labels, classes = (
+        task.afferent(learner, jnp.asarray(task.vectors[::stride])),
+        task.labels[::stride],
+        len(task.rivals),
+    )
     quality = (
         quantisation_error(map_, seen),
         topographic_error(map_, seen),

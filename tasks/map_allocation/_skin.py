@@ -19,7 +19,7 @@ def felt(
     coupling = np.where(apart <= 1, _SPILL**apart, 0)
     coupling[list(fused)] = coupling[list(fused)].max(0, initial=0)
     lengthwise = np.exp(-0.5 * ((np.asarray(along)[:, None] - (np.arange(PATCHES) + 0.5) / PATCHES) / _REACH) ** 2)
-    activity = (coupling[finger][:, :, None] * lengthwise[:, None]).reshape(len(lengthwise), -1)
+    activity = (coupling[np.asarray(finger)][:, :, None] * lengthwise[:, None]).reshape(len(lengthwise), -1)
     return np.asarray(activity / np.linalg.norm(activity, axis=1, keepdims=True), np.float32)
 
 

@@ -71,20 +71,22 @@ class MapAllocationStudy(Study):
                 Claim(
                     f"{name}-{price}",
                     f"Fitness with {what}, when units are {price}.",
-                    paired_difference(*pair, "fitness"),
+                    paired_difference(runs, usual, "fitness"),
                 )
                 for name, arm, what in (
                     ("hebbian-versus-kohonen", "hebbian", "the Hebbian rule less that with Kohonen's"),
                     ("second-map-pays", "two-maps", "two maps less that with one"),
                 )
-                for price, *pair in zip(("cheap", "dear"), results[arm].runs_by_cell(), (cheap, dear), strict=True)
+                for price, runs, usual in zip(
+                    ("cheap", "dear"), results[arm].runs_by_cell(), (cheap, dear), strict=True
+                )
             ),
         ]
 
     def report_figures(self, results: Mapping[str, Results]) -> Sequence[Illustration]:
         valued, even = _examined(results["prices"], 1, self.seed, True), _examined(results["even"], 0, self.seed, False)
         maps = [
-            learned_maps(results[arm].task(runs[0]), results[arm], runs)._replace(title=f"{arm_title} maps")  # type: ignore[arg-type]
+            learned_maps(results[arm].task(runs[0]), results[arm], runs)._replace(title=f"{arm_title} maps")
             for arm, arm_title in (("prices", "Kohonen"), ("hebbian", "Hebbian"))
             if (runs := results[arm].runs_by_cell()[0]["run"].tolist())
         ]

@@ -9,7 +9,7 @@ import jax.random as jr
 import numpy as np
 from jaxtyping import Array, ArrayLike, Float, PRNGKeyArray
 
-from evojax_sensory import Illustration, InputError, Real, Score, Task, derived, senses, setting
+from evojax_sensory import Illustration, InputError, Real, Score, Task, Yardstick, derived, senses, setting
 from evojax_sensory.senses import Habitat
 
 from ._animals import Caller, Ear
@@ -135,6 +135,20 @@ class MatchedFilter(Task):
         return Score(
             worth - cost, information=information, **tuning, call_hz=call_hz, predator_information=of_predators
         )
+
+    def yardstick(self, stimuli: Any, key: PRNGKeyArray) -> Yardstick | None:
+        """The best of all ears of this form, by a search of ever finer grids, against deafness."""
+        if self.evolving == "calls":
+            return None
+        low, high = jnp.array([[jnp.log2(self.low_hz), _SHARPNESS[0]], [jnp.log2(self.high_hz), _SHARPNESS[1]]])
+        grid = np.stack(np.meshgrid(np.linspace(-1, 1, 41), np.linspace(-1, 1, 9)), axis=-1).reshape(-1, 2)
+
+        def narrowed(centre: Array, reach: Array) -> tuple[Array, Array]:
+            genes = jnp.clip(centre + reach * grid * (high - low) / 2, low, high)
+            fitness = jax.vmap(lambda own: self._score_ear(Ear(*own), stimuli).fitness)(genes)
+            return genes[fitness.argmax()], fitness.max()
+
+        return Yardstick(jax.lax.scan(narrowed, (low + high) / 2, 0.25 ** jnp.arange(4))[1].max(), 0.0)
 
     def call_spectrum(self, dominant_hz: ArrayLike) -> Float[Array, " bins"]:
         """At 1 m. A recorded call keeps its shape, and is moved along log frequency.

@@ -65,7 +65,7 @@ def _order(task: Multisensory, mind: Mind, lifetime: Lifetime, key: PRNGKeyArray
     shares /= jnp.maximum(shares.sum(1, keepdims=True), 1)
 
     def apart(means: Float[Array, "labels _"]) -> Float[Array, " pairs"]:
-        return jnp.linalg.norm(means[:, None] - means, axis=-1)[np.triu_indices(classes, 1)]
+        return jnp.sqrt(jnp.square(means[:, None] - means).sum(-1))[np.triu_indices(classes, 1)]
 
     def alike(one: Array, other: Array) -> Array:
         return jnp.corrcoef(apart(one), apart(other))[0, 1]

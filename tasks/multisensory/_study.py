@@ -122,8 +122,8 @@ class MultisensoryStudy(Study):
             "Picture alone": found["muson"]["accuracy"]["image"],
             "Sound alone": found["muson"]["accuracy"]["sound"],
         }
-        names, curves = vars(task)["label_names"], corruption_curves(lines)
-        curves = curves._replace(caption=f"{curves.caption} Means with 95 % intervals. {vars(task)['account']}")
+        names, curves = task.label_names, corruption_curves(lines)
+        curves = curves._replace(caption=f"{curves.caption} Means with 95 % intervals. {task.account}")
         return [labelled_patches(mind, names), activity_surfaces(mind, lifetime.tests, names), curves]
 
 

@@ -9,7 +9,7 @@ import jax.random as jr
 import numpy as np
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
 
-from evojax_sensory import Illustration, InputError, Real, Score, StimulusRange, Task, derived, setting
+from evojax_sensory import Illustration, InputError, Real, Score, StimulusRange, Task, Yardstick, derived, setting
 from evojax_sensory.costs import Costs
 from evojax_sensory.networks import FeedForward
 
@@ -111,6 +111,20 @@ class Retina(Task):
 
     def meets_criterion(self, scores: Score) -> Bool[Array, ""]:
         return scores.measures["recognition"].mean() > 0.8
+
+    def yardstick(self, stimuli: Trials, key: PRNGKeyArray) -> Yardstick | None:
+        """The ideal accepts a scene if the signal makes it more often than the other does, in any place."""
+        if self.signallers != "none":
+            return None
+        if not self.rejected.size:  # a random pattern is never the very one
+            return Yardstick(1.0, 0.0, "recognition")
+        own, other = (jnp.append(picture, 0)[self._views()] for picture in (self.accepted, self.rejected))
+
+        def accepts(scene: Float[Array, " receptors"]) -> Array:
+            return (abs(own - scene) < 1e-6).all(1).sum() > (abs(other - scene) < 1e-6).all(1).sum()
+
+        accepted, rejected = jax.lax.map(accepts, jnp.concatenate(stimuli[1:])).reshape(2, -1).mean(1)
+        return Yardstick(accepted - rejected, 0.0, "recognition")
 
     def partner_tasks(self) -> Mapping[str, Task]:
         roles = {"none": [], "one": ["signaller"], "two": ["signaller", "rival"]}[self.signallers]

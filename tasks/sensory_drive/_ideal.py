@@ -8,6 +8,8 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float
 
+from evojax_sensory.observers import ideal_d_prime
+
 from ._scenes import catches, channel_noise
 
 _GRID_NM = 5.0
@@ -28,7 +30,7 @@ def d_primes(task: Any, peaks: Float[np.ndarray, "eyes classes"]) -> Float[Array
             noise = jnp.square(channel_noise(task, photons, jnp.array(task.cones / len(own)))).mean(0)
             covariance += (jnp.cov(logs.T, bias=True) + jnp.diag(noise)) / 2
             means.append(logs.mean(0))
-        return jnp.sqrt((means[0] - means[1]) @ jnp.linalg.solve(covariance, means[0] - means[1]))
+        return ideal_d_prime(means[0] - means[1], covariance)
 
     return jax.vmap(of_eye)(jnp.asarray(peaks))
 

@@ -24,6 +24,7 @@ from evojax_sensory import (
 from evojax_sensory.costs import Costs
 from evojax_sensory.evolution import Gene
 from evojax_sensory.networks import FeedForward
+from evojax_sensory.observers import gaussian_information
 from evojax_sensory.senses import AbstractMedium, Air, LightUnits, Scale
 
 from ._eye import Viewer
@@ -179,7 +180,7 @@ class SensoryDrive(Task):
 
         shares = individual.counts.mean(0) / self.cones
         noise = shares @ jnp.square(channel_noise(self, caught.adapting, jnp.ones(()))) / self.cones
-        bits = 0.5 * jnp.log2(1 + self.dapple**2 / noise)
+        bits = gaussian_information(self.dapple**2 / noise)
         classes = jnp.sum(shares > 0, dtype=float)
         cost, terms = self.costs.charge(individual.usage(look.signalling))
         worth = self.mate_value * detection[0] + self.food_value * detection[1] + self.background_value * bits

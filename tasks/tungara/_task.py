@@ -9,7 +9,18 @@ import jax.random as jr
 import numpy as np
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
 
-from evojax_sensory import Bits, Illustration, InputError, Score, StimulusRange, Task, costs, derived, setting
+from evojax_sensory import (
+    Bits,
+    Illustration,
+    InputError,
+    Score,
+    StimulusRange,
+    Task,
+    Yardstick,
+    costs,
+    derived,
+    setting,
+)
 from evojax_sensory.costs import Costs
 from evojax_sensory.networks import Elman, Response
 from evojax_sensory.senses import SHEET_SUFFIXES, FrogCall, ambient_sonogram, whole_call
@@ -171,6 +182,12 @@ class Tungara(Task):
     def meets_criterion(self, scores: Score) -> Bool[Array, ""]:
         recognition = scores.measures["recognition"]
         return (recognition.max() > self.criterion_best) & (recognition.mean() > self.criterion_mean)
+
+    def yardstick(self, stimuli: Float[Array, "2 pairs steps bands"], key: PRNGKeyArray) -> Yardstick | None:
+        """One who knows the calls never takes noise for them, unless a background or heavy speckle hides them."""
+        if self.background is not None:
+            return None
+        return Yardstick(jnp.where(self.speckle <= 0.5, 1 + _BASELINE, jnp.nan), _BASELINE, "recognition")
 
     def read_probe(self, path: Path) -> Sequence[_Probe | tuple[_Probe, _Probe]]:
         """The calls in a recording, or the phonotaxis tests in a table."""

@@ -1,0 +1,5 @@
+"""Identifying contrast from a few noisy neurons of the visual cortex."""
+
+from ._task import ContrastCoding
+
+__all__ = ["ContrastCoding"]
