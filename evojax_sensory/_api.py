@@ -64,7 +64,7 @@ def evolve(  # type: ignore[misc]
         seed: 0. With the replicate and the generation, it decides every random number.
         out: the result folder. Calling again resumes or extends what it holds. Without one, the results are
             kept in a temporary folder for as long as the returned object lives, and no report is written.
-        algorithm: an algorithm or its name: "ga", the default, or "nsga2".
+        algorithm: an algorithm or its name, such as "ga", the default, "nsga2", "map-elites" or "cma-es".
         protocol: one of the task's named sets of settings.
         settings: settings of the task or the algorithm by dotted name, as `--set` takes them.
         sweep: for each setting, its values, or a range such as "log:0.001:1:4". All combinations are run.

@@ -14,7 +14,9 @@ TaskFile = Annotated[
     str | None, Option("--task", metavar="FILE.py", help="The task or study, if it is not an installed one.")
 ]
 Population = Annotated[int | None, Option(help="Individuals in each population. [default: 128, or the task's]")]
-Algorithm = Annotated[str | None, Option(help="ga, or nsga2 for the front of a trade-off. [default: ga]")]
+Algorithm = Annotated[
+    str | None, Option(help="ga, nsga2, map-elites, cma-es, sep-cma-es, open-es, pgpe or gradient. [default: ga]")
+]
 Replicates = Annotated[int | None, Option(help="Independent runs of each cell. [default: 16]")]
 Seed = Annotated[int | None, Option(help="Decides all random numbers. [default: 0]")]
 Settings = Annotated[

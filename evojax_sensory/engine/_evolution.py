@@ -18,7 +18,7 @@ from jax import lax
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree, UInt32
 
 from ..errors import InputError
-from ..evolution import AbstractAlgorithm, Anatomy, Evaluation, Genes, pareto_ranks, viable_objectives
+from ..evolution import AbstractAlgorithm, Anatomy, Evaluation, Genes
 from ..task import FOCAL, Score, Task
 from ._history import History
 from ._population_map import population_map
@@ -58,7 +58,7 @@ class RunState(NamedTuple):
 
 
 class Front(NamedTuple):
-    """A last population, for an algorithm with several objectives. Its scores played no part in choosing members."""
+    """A last population, for an algorithm with several aims. Its scores played no part in choosing members."""
 
     members: Bool[Array, " population"]
     scores: OrderedDict[str, Float[Array, " population"]]  # the objectives first; a dict would lose that under `jit`
@@ -140,17 +140,16 @@ class Run:
         """Score, record and breed. A run in which some population has no finite fitness fails."""
         tasks, populations, failed = self._tasks_now(state), {}, state.failed
         record: dict[str, Array] = {}
-        scores = {role: self._score(role, state, self._key(role, _Purpose.LIFE, state)) for role in tasks}
-        for role, task in tasks.items():
+        evaluations = {role: self.evaluate(role, state, self._key(role, _Purpose.LIFE, state)) for role in tasks}
+        for role, evaluation in evaluations.items():
             genes, fixed, memory = state.populations[role]
-            summary = summarise(scores[role]) | {"diversity": self.genomes[role].diversity(genes)}
+            summary = summarise(evaluation.scores) | {"diversity": self.genomes[role].diversity(genes)}
             record |= {column(role, name): value for name, value in summary.items()}
             failed |= summary["nonfinite"] == self.evolution.population
-            evaluation = _evaluation(task, scores[role])
             key = self._key(role, _Purpose.BREEDING, state)
             genes, memory = self.evolution.algorithm.breed(genes, evaluation, memory, self.genomes[role], key)
             populations[role] = Population(genes, fixed, memory)
-        passes, streak = self.evolution.history.passes(tasks[FOCAL], scores[FOCAL], record, state.streak)
+        passes, streak = self.evolution.history.passes(tasks[FOCAL], evaluations[FOCAL].scores, record, state.streak)
         passed = jnp.minimum(state.stages_passed + passes, self.evolution.stage_count)
         record["stages_passed"] = passed.astype(float)
         return RunState(state.generation + 1, passed, failed, populations, streak), record
@@ -185,17 +184,16 @@ class Run:
         return Champion(genes, Score(fitness, **measures), jnp.sum(~viable), front)
 
     def _front(self, state: RunState, contest: Score, fresh_rounds: PRNGKeyArray) -> Front | None:
-        def judged(rounds: Score) -> tuple[dict[str, Float[Array, " population"]], Score]:
-            means: Score = jax.tree.map(lambda values: (values / len(values)).sum(0), rounds)
-            return self.evolution.algorithm.aims(_evaluation(self._tasks_now(state)[FOCAL], means)), means
+        def averaged(rounds: Score) -> Evaluation:
+            means = jax.tree.map(lambda values: (values / len(values)).sum(0), rounds)
+            return _evaluation(self._tasks_now(state)[FOCAL], means)
 
-        aims, scores = judged(contest)
-        if not aims:
+        if not (algorithm := self.evolution.algorithm).aims(chosen_on := averaged(contest)):
             return None
-        members = pareto_ranks(viable_objectives(aims, jnp.isfinite(scores.fitness)), enough=1) == 0
-        aims, scores = judged(lax.map(functools.partial(self._score, FOCAL, state), fresh_rounds))
-        named = {name.removeprefix("-"): values for name, values in aims.items()}
-        return Front(members, OrderedDict(named | {"fitness": scores.fitness} | scores.measures))
+        fresh = averaged(lax.map(functools.partial(self._score, FOCAL, state), fresh_rounds))
+        named = {name.removeprefix("-"): values for name, values in algorithm.aims(fresh).items()}
+        scores = OrderedDict(named | {"fitness": fresh.scores.fitness} | fresh.scores.measures)
+        return Front(algorithm.members(chosen_on), scores)
 
     def _key(self, role: str, purpose: _Purpose, state: RunState) -> PRNGKeyArray:
         return jr.fold_in(self.keys[role][purpose], state.generation)
@@ -225,13 +223,35 @@ class Run:
         task = self._tasks_now(state)[role]
         return _checked(task.score(self._express(role, state, member[0]), stimuli, member[1]), task)
 
+    def _live_with_slopes(
+        self, role: str, state: RunState, member: tuple[Genes, PRNGKeyArray], stimuli: PyTree
+    ) -> tuple[dict[str, Array], Score]:
+        def fitness(arrays: dict[str, Array]) -> tuple[Array, Score]:
+            task = self._tasks_now(state)[role]
+            individual = Anatomy.assemble(self.models[role], arrays | state.populations[role].fixed)
+            return (score := _checked(task.score(individual, stimuli, member[1]), task)).fitness, score
+
+        return jax.grad(fitness, has_aux=True)(self.genomes[role].unpack(member[0]))  # type: ignore[no-any-return]
+
+    def evaluate(self, role: str, state: RunState, key: PRNGKeyArray) -> Evaluation:
+        task = self._tasks_now(state)[role]
+        if not self.evolution.algorithm.needs_slopes:
+            return _evaluation(task, self._score(role, state, key))
+        slopes, scores = self._everyone(self._live_with_slopes, role, state, key)
+        return _evaluation(task, _with_losers(scores))._replace(slopes=slopes)
+
     def _score(self, role: str, state: RunState, key: PRNGKeyArray) -> Score:
+        return _with_losers(self._everyone(self.live, role, state, key))
+
+    def _everyone(self, live: Callable[..., PyTree], role: str, state: RunState, key: PRNGKeyArray) -> Any:
         stimuli_key, life_key = jr.split(key)
-        stimuli = self.stimuli(role, state, stimuli_key)
-        live = population_map(functools.partial(self.live, role, state))
+        stimuli, lives = self.stimuli(role, state, stimuli_key), population_map(functools.partial(live, role, state))
         members = state.populations[role].genes, jr.split(life_key, self.evolution.population)
-        scores = self.spread(lambda part: live(part, stimuli), members)
-        return Score(jnp.where(jnp.isfinite(scores.fitness), scores.fitness, -jnp.inf), **scores.measures)
+        return self.spread(lambda part: lives(part, stimuli), members)
+
+
+def _with_losers(scores: Score) -> Score:
+    return Score(jnp.where(jnp.isfinite(scores.fitness), scores.fitness, -jnp.inf), **scores.measures)
 
 
 def _evaluation(task: Task, scores: Score) -> Evaluation:

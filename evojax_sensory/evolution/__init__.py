@@ -2,18 +2,25 @@
 
 from ._algorithm import AbstractAlgorithm, Evaluation, GeneticAlgorithm
 from ._crossover import AbstractCrossover, OnePoint, SimulatedBinary, Uniform
+from ._dominance import crowding_distances, pareto_ranks, viable_objectives
 from ._genes import Bits, Choice, Fixed, Gene, Real
 from ._genome import Genes, Genome
+from ._gradient import GradientAscent
 from ._individuals import Anatomy
+from ._map_elites import MAPElites
 from ._mutation import Mutation
-from ._pareto import NSGA2, crowding_distances, pareto_ranks, viable_objectives
+from ._nsga2 import NSGA2
 from ._selection import AbstractSelection, Drift, Roulette, Tournament, Truncation
+from ._strategies import CMAES, PGPE, AbstractStrategy, OpenES, SepCMAES
 
 __all__ = [
+    "CMAES",
     "NSGA2",
+    "PGPE",
     "AbstractAlgorithm",
     "AbstractCrossover",
     "AbstractSelection",
+    "AbstractStrategy",
     "Anatomy",
     "Bits",
     "Choice",
@@ -24,10 +31,14 @@ __all__ = [
     "Genes",
     "GeneticAlgorithm",
     "Genome",
+    "GradientAscent",
+    "MAPElites",
     "Mutation",
     "OnePoint",
+    "OpenES",
     "Real",
     "Roulette",
+    "SepCMAES",
     "SimulatedBinary",
     "Tournament",
     "Truncation",

@@ -7,12 +7,13 @@ import jax
 import jax.numpy as jnp
 import jax.random as jr
 from jax import lax
-from jaxtyping import Array, Float, PRNGKeyArray, PyTree
+from jaxtyping import Array, Bool, Float, PRNGKeyArray, PyTree
 
 from ..errors import InputError
 from ..settings import Configurable, setting
 from ..task import Score
 from ._crossover import AbstractCrossover, OnePoint
+from ._dominance import pareto_ranks, viable_objectives
 from ._genome import Genes, Genome
 from ._mutation import Mutation
 from ._selection import AbstractSelection, Tournament
@@ -23,18 +24,26 @@ class Evaluation(NamedTuple):
 
     scores: Score
     objectives: Float[Array, "population objectives"]
+    slopes: dict[str, Float[Array, "population ..."]] | None = None  # of fitness, by array, if the algorithm needs them
 
 
 class AbstractAlgorithm(Configurable):
     """A pure rule for breeding. Whatever it must remember goes in its memory, which checkpoints keep."""
+
+    needs_slopes: ClassVar[bool] = False
 
     def init(self, founders: Genes, genome: Genome, key: PRNGKeyArray) -> PyTree:
         """The memory at the start of a run. This is also the place to refuse genes or sizes."""
         return None
 
     def aims(self, evaluation: Evaluation) -> dict[str, Float[Array, " population"]]:
-        """The objectives, if there are several whose front is to be reported. Names with a leading - are lowered."""
+        """What some `members` of the last population are reported for, if any. Names with a leading - are lowered."""
         return {}
+
+    def members(self, evaluation: Evaluation) -> Bool[Array, " population"]:
+        """By default, those whom nobody dominates in the `aims`."""
+        viable = jnp.isfinite(evaluation.scores.fitness)
+        return pareto_ranks(viable_objectives(self.aims(evaluation), viable), enough=1) == 0
 
     @abc.abstractmethod
     def breed(

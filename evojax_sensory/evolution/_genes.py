@@ -3,6 +3,9 @@
 import dataclasses
 import math
 
+import jax.numpy as jnp
+from jaxtyping import ArrayLike
+
 from ..errors import InputError
 
 
@@ -20,6 +23,12 @@ class Real:
     def __post_init__(self) -> None:
         _check_range(self)
 
+    @property
+    def step(self) -> ArrayLike:
+        """The scale, worked out."""
+        half_range = (self.high - self.low) / 2
+        return jnp.where(jnp.isfinite(half_range), half_range, 1.0) if self.scale is None else self.scale
+
 
 @dataclasses.dataclass(frozen=True)
 class Bits:
@@ -33,6 +42,11 @@ class Bits:
         if not 1 <= self.bits <= 20:
             raise InputError(f"Bits needs 1 to 20 bits a gene, got {self.bits}. For finer values, use Real.")
         _check_range(self)
+
+    @property
+    def step(self) -> ArrayLike:
+        """The scale, for algorithms that treat these genes as numbers."""
+        return (self.high - self.low) / 2
 
     @property
     def per_word(self) -> int:

@@ -113,11 +113,7 @@ class Genome:
         return jnp.concatenate(parts) if parts else jnp.zeros(0)
 
     def real_scales(self) -> Float[Array, " reals"]:
-        def scale(kind: Real) -> Any:
-            half_range = (kind.high - kind.low) / 2
-            return jnp.where(jnp.isfinite(half_range), half_range, 1.0) if kind.scale is None else kind.scale
-
-        return self.for_each(Real, scale)
+        return self.for_each(Real, lambda kind: kind.step)
 
     @functools.cached_property
     def bits_per_word(self) -> NDArray[np.int32]:

@@ -53,30 +53,52 @@ def design(
 
     source, subject = _identified(task)
     staged = staged_values(subject, stages or {}, taken={*settings}.union(*expanded))
-    is_built = isinstance(algorithm, AbstractAlgorithm)
-    named = None if ALGORITHM in describe_settings(subject) else settings.pop(ALGORITHM, None)
-    algorithm, from_file = _algorithm(algorithm or named, from_file)
-    subjects = {TASK: subject, ALGORITHM: algorithm, SCHEDULE: Schedule}
-    preset = _preset(subjects, protocol)
-    if protocol is None:  # what the user has built stands, unless a protocol is asked for by name
-        preset[ALGORITHM] = {} if is_built else preset[ALGORITHM]
-        preset[TASK] = preset[TASK] if isinstance(subject, type) else {}
+    is_own = ALGORITHM in describe_settings(subject)  # a task may have a setting of that name
+    chosen = algorithm or (None if is_own else settings.pop(ALGORITHM, None))
+    kinds = [None if is_own else cell.get(ALGORITHM) for cell in expanded]
     without_default = [name for name, each in describe_settings(subject).items() if each.value is dataclasses.MISSING]
     only_swept = {name: expanded[0][name] for name in without_default if name in expanded[0]}
     given = {f"{SCHEDULE}.{name}": value for name, value in schedule.items() if value is not None}
-    last = {name: values[-1] for name, values in staged.items()}
-    layers = [preset, *(_by_owner(layer, subjects) for layer in (only_swept, from_file, settings, last, given))]
-    merged = {owner: _merged(each, (layer[owner] for layer in layers)) for owner, each in subjects.items()}
-    base = Setup(**{owner: with_settings(each, merged[owner]) for owner, each in subjects.items()}, stages=staged)
-    setups = [_cell_setup(base, cell) for cell in expanded]
-    if all(map(_lacks_prices, setups)):
-        base = _priced(base)
-        setups = [_cell_setup(base, cell) for cell in expanded]
-    return Experiment(source, base, _swept_values(expanded, setups), setups)
+    layers = only_swept, from_file, settings, {name: values[-1] for name, values in staged.items()}, given
+    if any(kinds) and (chosen or not all(kinds) or protocol not in (None, "default")):
+        raise InputError("To compare algorithms, give one in every cell, and neither --algorithm nor --protocol.")
+    bases = {
+        kind: _base(subject, kind or chosen, protocol, layers, staged, bool(kind)) for kind in dict.fromkeys(kinds)
+    }
+
+    def setups_of(bases: Mapping[Any, Setup]) -> list[Setup]:
+        own = [{name: x for name, x in cell.items() if is_own or name != ALGORITHM} for cell in expanded]
+        return [_cell_setup(bases[kind], cell) for kind, cell in zip(kinds, own, strict=True)]
+
+    if all(map(_lacks_prices, setups := setups_of(bases))):
+        setups = setups_of(bases := {kind: _priced(base) for kind, base in bases.items()})
+    return Experiment(source, bases[kinds[0]], _swept_values(expanded, setups), setups)
+
+
+def _base(
+    task: Task | type[Task],
+    given: AbstractAlgorithm | str | None,
+    protocol: str | None,
+    layers: Sequence[Mapping[str, Any]],
+    stages: dict[str, list[float]],
+    is_swept: bool,
+) -> Setup:
+    """What all cells with this algorithm share. The second layer is a file's."""
+    algorithm, from_file = _algorithm(given, layers[1])
+    subjects: dict[str, Any] = {TASK: task, ALGORITHM: algorithm, SCHEDULE: Schedule}
+    preset = _preset(subjects, protocol)
+    if protocol is None:  # what the user has built stands, unless a protocol is asked for by name
+        preset[ALGORITHM] = {} if isinstance(given, AbstractAlgorithm) else preset[ALGORITHM]
+        preset[TASK] = preset[TASK] if isinstance(task, type) else {}
+    owned = [_by_owner(layer, subjects) for layer in (layers[0], from_file, *layers[2:])]
+    for name in (name for layer in owned for name in layer[ALGORITHM] if is_swept):
+        raise InputError(f"When the algorithm is swept, {name} belongs in a cell: --cell algorithm={given},{name}=…")
+    merged = {owner: _merged(each, (layer[owner] for layer in (preset, *owned))) for owner, each in subjects.items()}
+    return Setup(**{owner: with_settings(each, merged[owner]) for owner, each in subjects.items()}, stages=stages)
 
 
 def _algorithm(
-    given: AbstractAlgorithm | str | None, from_file: dict[str, Any]
+    given: AbstractAlgorithm | str | None, from_file: Mapping[str, Any]
 ) -> tuple[AbstractAlgorithm, dict[str, Any]]:
     """The algorithm, and a file's settings without those that only its own, other algorithm has."""
     from_file, kinds = dict(from_file), kinds_of(AbstractAlgorithm)  # type: ignore[type-abstract]

@@ -1,13 +1,15 @@
-"""front.csv: the individuals of each run that no other one dominates."""
+"""front.csv, the individuals of each run that no other one dominates, and archive.csv, MAP-Elites's elites."""
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from ..engine import Front
+from ..evolution import MAPElites
+from ._manifest import Manifest
 from ._shards import Arrays, Shard
 
-FRONT = "front.csv"
+FRONT, ARCHIVE = "front.csv", "archive.csv"
 MEMBERS, _SCORES = "front_members", "front."
 
 
@@ -16,6 +18,11 @@ def front_arrays(front: Front | None) -> Arrays:
     if front is None:
         return {}
     return {MEMBERS: np.asarray(front.members)} | {_SCORES + name: np.asarray(x) for name, x in front.scores.items()}
+
+
+def file_for(shard: Shard, manifest: Manifest) -> str:
+    kind = manifest.cells[shard.runs[0] % len(manifest.cells)].get("algorithm", manifest.algorithm.get("kind"))
+    return ARCHIVE if kind == MAPElites.kind else FRONT
 
 
 def front_rows(shard: Shard, finished: NDArray[np.bool_]) -> pd.DataFrame:

@@ -56,6 +56,7 @@ def manifest_of(experiment: Experiment) -> Manifest:
     }
     cells = [{name: as_toml_value(value) for name, value in cell.items()} for cell in experiment.cells]
     algorithm = {"kind": getattr(base.algorithm, "kind", type(base.algorithm).__qualname__), **plain["algorithm"]}
+    algorithm = {} if "algorithm" in swept_everywhere and "algorithm" not in values["task"] else algorithm
     return Manifest(experiment.source, plain["schedule"], plain["task"], algorithm, cells, provenance, base.stages)
 
 

@@ -24,7 +24,7 @@ from ..evolution import Anatomy
 from ..settings import declared_settings, setting_arguments
 from ..task import FOCAL, Task
 from ._folder import Folder
-from ._fronts import FRONT
+from ._fronts import ARCHIVE, FRONT
 from ._probe import Stimuli, play, stimuli_in
 from ._registry import as_file, find_task
 from ._shards import Arrays, DamagedFile, Shard, packed_genes, read_arrays
@@ -91,10 +91,18 @@ class Results:
     @functools.cached_property
     def front(self) -> pd.DataFrame | None:
         """A row for each individual on a run's Pareto front, objectives first; None if there was one objective."""
-        if FRONT not in self.history.attrs.get("tables", ""):
+        return self._members(FRONT)
+
+    @functools.cached_property
+    def archive(self) -> pd.DataFrame | None:
+        """A row for each elite that MAP-Elites found, with the grid's measures first; None for other algorithms."""
+        return self._members(ARCHIVE)
+
+    def _members(self, file: str) -> pd.DataFrame | None:
+        if file not in self.history.attrs.get("tables", ""):
             return None
-        described, front = describe_runs(self.manifest), pd.read_csv(self._tables / FRONT)
-        return described.merge(front.drop(columns=front.columns[1 : described.shape[1]]), on="run")
+        described, members = describe_runs(self.manifest), pd.read_csv(self._tables / file)
+        return described.merge(members.drop(columns=members.columns[1 : described.shape[1]]), on="run")
 
     @property
     def states(self) -> NDArray[np.str_]:

@@ -19,6 +19,7 @@ from ._provenance import manifest_of
 from ._setup import Experiment
 from ._shard_runner import Pace, ShardRunner
 from ._shards import DamagedFile, Shard
+from ._slopes import check_slopes
 from ._tables import refresh_tables
 
 Progress = Callable[[int, int], None]
@@ -36,6 +37,7 @@ class Runner:
             groups = group_cells({cell: setup.evolution for cell, setup in enumerate(experiment.setups)})
             for group in groups:
                 self._shard_size(group)  # before any tracing, which builds tables as long as a genome
+                check_slopes(group)
             self.manifest = self.folder.admit(manifest_of(experiment))
             self._stored_sizes = {plan.cells[0]: plan.runs_per_shard for plan in self.folder.groups() or []}
             self.batches: list[Batch | None] = [*(batch for group in groups for batch in self._traced(group))]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..engine import Evolution, History
-from ..errors import unknown_name
+from ..errors import InputError, unknown_name
 from ..evolution import AbstractAlgorithm
 from ..settings import (
     Configurable,
@@ -57,7 +57,12 @@ class Setup:
 
     def value_of(self, name: str) -> Any:
         """The value of a setting, or `dataclasses.MISSING` if this cell's parts do not have it."""
-        owner, inner = owner_of(name, self.parts)
+        if name == ALGORITHM and name not in declared_settings(type(self.task)):
+            return getattr(self.algorithm, "kind", type(self.algorithm).__qualname__)
+        try:
+            owner, inner = owner_of(name, self.parts)
+        except InputError:  # it is another cell's algorithm's
+            return dataclasses.MISSING
         value = getattr(self, owner)
         for attribute in inner.split("."):
             value = getattr(value, attribute, dataclasses.MISSING)

@@ -1,4 +1,4 @@
-"""Gathers the shards into runs.csv, results.nc and front.csv, one shard in memory at a time."""
+"""Gathers the shards into runs.csv, results.nc and the like, one shard in memory at a time."""
 
 import contextlib
 import hashlib
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from ..engine import column
 from ._folder import Folder, write_atomically
-from ._fronts import FRONT, MEMBERS, front_rows
+from ._fronts import MEMBERS, file_for, front_rows
 from ._manifest import FORMAT, Manifest
 from ._shards import DamagedFile, Shard, packed_genes
 
@@ -91,7 +91,7 @@ def write_tables(folder: Folder, destination: Path) -> None:
 
 def _gather(folder: Folder, manifest: Manifest, history: "_History") -> dict[str, pd.DataFrame]:
     """Fill the history, and give the other tables by the names of their files."""
-    table, fronts = describe_runs(manifest), []
+    table, fronts = describe_runs(manifest), dict[str, list[pd.DataFrame]]()
     outcomes: dict[str, NDArray[Any]] = {}
     counts = {name: np.zeros(len(table), np.int32) for name in ("generations", "state", "champion_nonfinite")}
     for shard in _readable_shards(folder, manifest, skipping=("state.populations.",)):
@@ -100,7 +100,7 @@ def _gather(folder: Folder, manifest: Manifest, history: "_History") -> dict[str
         counts["state"][shard.runs] = np.where(shard.failed, 3, np.where(finished, 2, 1))
         history.add(shard, finished)
         if MEMBERS in shard.arrays:
-            fronts.append(front_rows(shard, finished))
+            fronts.setdefault(file_for(shard, manifest), []).append(front_rows(shard, finished))
         if finished.any():
             counts["champion_nonfinite"][shard.runs] = shard.arrays["outcome_nonfinite"] * finished
             for name, values in zip(shard.outcomes, shard.arrays["outcome"].T, strict=True):
@@ -109,10 +109,10 @@ def _gather(folder: Folder, manifest: Manifest, history: "_History") -> dict[str
     history.describe(table, counts)
     measures = {f"measured_{name}" if name in table else name: values for name, values in outcomes.items()}
     runs = table.assign(generations=counts["generations"], **(measures or {"fitness": np.full(len(table), np.nan)}))
-    if not fronts:
-        return {RUNS: runs}
-    front = pd.concat(fronts).rename(columns={name: f"measured_{name}" for name in manifest.swept})
-    return {RUNS: runs, FRONT: table.merge(front, on="run")}
+    renamed = {name: f"measured_{name}" for name in manifest.swept}
+    return {RUNS: runs} | {
+        name: table.merge(pd.concat(rows).rename(columns=renamed), on="run") for name, rows in fronts.items()
+    }
 
 
 def _readable_shards(folder: Folder, manifest: Manifest, skipping: tuple[str, ...]) -> Iterator[Shard]:

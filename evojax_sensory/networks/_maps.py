@@ -106,7 +106,7 @@ class AbstractMap(eqx.Module):
 
     @property
     def present(self) -> Bool[Array, " units"]:
-        return (self.size[0] > self.cells[0]) & (self.size[1] > self.cells[1])
+        return jnp.logical_and(self.cells[0] < self.size[0], self.cells[1] < self.size[1])
 
     def distances(self, stimulus: Float[ArrayLike, " features"]) -> Float[Array, " units"]:
         """From each unit's weights; infinite for units that are absent."""

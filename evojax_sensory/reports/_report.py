@@ -11,6 +11,7 @@ from ..engine import FRESH_ROUNDS
 from ..errors import InputError, notify
 from ..experiments import Folder, Results, load, refresh_tables
 from ..task import Illustration
+from ._archives import archive_figures
 from ._curves import learning_curves
 from ._fronts import front_figures
 from ._labels import value_labels
@@ -37,7 +38,8 @@ def report(results: Results | str | os.PathLike[str], *, figure_format: FigureFo
             warnings.append(f"The task's own figures are left out. {cause}")
             notify(warnings[-1])
             own_figures, facts = [], []
-        figures = [*front_figures(results), *sweep_figures(results), *stage_figures(results), *learning_curves(results)]
+        drawings = front_figures, archive_figures, sweep_figures, stage_figures, learning_curves
+        figures = [figure for draw in drawings for figure in draw(results)]
         figures = figures + own_figures if manifest.swept else own_figures + figures
         against_ideal, of_efficiency = yardstick_parts(results)
         outcomes = [_outcomes(results), *against_ideal] if results.finished else []
