@@ -36,6 +36,18 @@ def called(equation: Equation) -> Jaxpr | None:
     return None if name is None else equation.params[name]
 
 
+def has_loop(jaxpr: Jaxpr) -> bool:
+    jaxpr, _ = opened(jaxpr)
+    return any(each.primitive.name in ("scan", "while") for each in jaxpr.eqns) or any(
+        map(has_loop, core.subjaxprs(jaxpr))
+    )
+
+
+def length(jaxpr: Jaxpr) -> int:
+    jaxpr, _ = opened(jaxpr)
+    return len(jaxpr.eqns) + sum(map(length, core.subjaxprs(jaxpr)))
+
+
 def scan_parts(params: dict[str, Any]) -> Loop:
     if "num_consts" in params:  # JAX 0.10
         constants, carried = params["num_consts"], params["num_carry"]

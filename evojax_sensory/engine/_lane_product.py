@@ -8,19 +8,35 @@ import jax
 from jax import Array, lax
 from jax.experimental.xla_metadata import set_xla_metadata
 
+from ._lane_values import Order, as_seen
+
 Axes = tuple[int, ...]
 Dimensions = Sequence[Sequence[Sequence[int]]]  # as in `lax.dot_general`: summed axes, then batch axes
 
 
-def product_in_lanes(left: Array, right: Array, dimensions: Dimensions) -> Array:
-    """`lax.dot_general` in each lane. An operand that everyone shares has one lane."""
+def product_in_lanes(left: Array, right: Array, stored: tuple[Order, Order], dimensions: Dimensions) -> Array:
+    """`lax.dot_general` in each lane, of operands as they are stored. One that everyone shares has one lane."""
     summed, batch = (tuple(tuple(map(int, axes)) for axes in pair) for pair in dimensions)
-    # The larger operand, usually the weights, goes in the outer loop, where its rows stay in cache.
+    order = order_of_product(left, right, dimensions)
+    way = 1 if order is None else -1
+
+    def product(*arrays: Array) -> Array:
+        return _sum_of_terms(summed[::way], batch[::way], *[*map(as_seen, arrays, stored)][::way])  # type: ignore[no-any-return]
+
+    return as_seen(as_one_kernel(product, left, right), order)
+
+
+def order_of_product(left: Array, right: Array, dimensions: Dimensions) -> Order:
+    """The larger operand, usually the weights, goes in the outer loop, where its rows stay in cache."""
     if (left.shape[-1], left.size) >= (right.shape[-1], right.size):
-        return as_one_kernel(functools.partial(_sum_of_terms, summed, batch), left, right)
-    swapped = as_one_kernel(functools.partial(_sum_of_terms, summed[::-1], batch[::-1]), right, left)
-    start, end, lanes = len(batch[1]), right.ndim - 1 - len(summed[1]), swapped.ndim - 1
-    return lax.transpose(swapped, (*range(start), *range(end, lanes), *range(start, end), lanes))
+        return None
+    (summed, _), (batch, _) = dimensions
+    middle = left.ndim - 1 - len(summed)
+    return (
+        *range(len(batch)),
+        *range(middle, middle + right.ndim - 1 - len(summed) - len(batch)),
+        *range(len(batch), middle),
+    )
 
 
 def as_one_kernel(function: Callable[..., Array], *arrays: Array) -> Array:
@@ -28,7 +44,10 @@ def as_one_kernel(function: Callable[..., Array], *arrays: Array) -> Array:
 
     Left to fuse freely, XLA recomputes the layer before inside every term of a sum, at up to 100 times the cost.
     It ignores optimization barriers in JAX 0.10, but never fuses across a call that it may not inline.
+    On an accelerator, where each kernel costs a launch, it fuses well by itself.
     """
+    if jax.default_backend() != "cpu":
+        return function(*arrays)
     result: Array = set_xla_metadata(jax.jit(function)(*arrays), inlineable="false")
     return result
 

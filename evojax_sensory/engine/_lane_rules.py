@@ -14,30 +14,38 @@ import jax.numpy as jnp
 from jax import Array, lax
 
 from ._jaxprs import Equation, bind, summed_terms
-from ._lane_product import as_one_kernel, product_in_lanes
+from ._lane_product import as_one_kernel, order_of_product, product_in_lanes
 from ._lane_sine import SCALAR_TRIGONOMETRY, sine
+from ._lane_values import Order, Value, as_seen, as_stored
 
 UNROLL_LIMIT = 64
 """Sums of up to this many terms are written out, because XLA vectorises short reductions badly."""
 
 
-class Value(NamedTuple):
-    array: Any
-    mapped: bool  # has the extra last axis
-
-    def in_lanes(self, width: int) -> Array:
-        if self.mapped:
-            return self.array  # type: ignore[no-any-return]
-        shape = jnp.shape(self.array)
-        return lax.broadcast_in_dim(self.array, (*shape, width), tuple(range(len(shape))))
-
-
 Rule = Callable[[Equation, Sequence[Value], int], list[Array]]
 
 
-def apply_rule(equation: Equation, operands: Sequence[Value], width: int) -> list[Array]:
+def apply_rule(equation: Equation, operands: Sequence[Value], width: int) -> list[Value]:
     """The results of an equation with at least one mapped operand, all of them mapped."""
-    return _RULES.get(equation.primitive.name, _by_vmap)(equation, operands, width)
+    rule = _RULES.get(equation.primitive.name, _by_vmap)
+    if rule is _pad and operands[0].mapped and not any(map(any, equation.params["padding_config"])):
+        return [operands[0]]
+    order = _order_of_result(rule, equation, operands)
+    return [Value(array, True, order) for array in rule(equation, operands, width)]
+
+
+def _order_of_result(rule: Rule, equation: Equation, operands: Sequence[Value]) -> Order:
+    if rule is _product:
+        return order_of_product(*(operand.in_lanes(1) for operand in operands), equation.params["dimension_numbers"])
+    if rule is _transpose:
+        permutation = equation.params["permutation"]
+        return tuple(map(permutation.index, operands[0].order or range(len(permutation))))
+    if rule is _elementwise:
+        return next(
+            (each.order for each in operands if each.order and each.array.shape[:-1] == equation.outvars[0].aval.shape),
+            None,
+        )
+    return None
 
 
 def is_vectorised(equation: Equation) -> bool:
@@ -52,14 +60,16 @@ def _by_vmap(equation: Equation, operands: Sequence[Value], width: int) -> list[
 
 def _elementwise(equation: Equation, operands: Sequence[Value], width: int) -> list[Array]:
     shape = (*equation.outvars[0].aval.shape, width)
-    return bind(equation, *(jnp.broadcast_to(operand.in_lanes(width), shape) for operand in operands))
+    order = _order_of_result(_elementwise, equation, operands)
+    stored = (as_stored(jnp.broadcast_to(operand.in_lanes(width), shape), order) for operand in operands)
+    return [as_seen(array, order) for array in bind(equation, *stored)]
 
 
 def _circular(equation: Equation, operands: Sequence[Value], width: int) -> list[Array]:
     angle = operands[0].array
-    if angle.dtype != jnp.float32 or not SCALAR_TRIGONOMETRY:
+    if angle.dtype != jnp.float32 or not SCALAR_TRIGONOMETRY or jax.default_backend() != "cpu":
         return _elementwise(equation, operands, width)
-    return [sine(angle, quarter_turns=int(equation.primitive.name == "cos"))]
+    return [as_one_kernel(functools.partial(sine, quarter_turns=int(equation.primitive.name == "cos")), angle)]
 
 
 def _same_axes(equation: Equation, operands: Sequence[Value], width: int) -> list[Array]:
@@ -144,8 +154,8 @@ def _product(equation: Equation, operands: Sequence[Value], width: int) -> list[
     long_and_shared = terms > UNROLL_LIMIT and not all(operand.mapped for operand in operands)
     if terms == 0 or long_and_shared or dtype not in (jnp.float32, jnp.float64):
         return _by_vmap(equation, operands, width)
-    left, right = (operand.in_lanes(1).astype(dtype) for operand in operands)
-    return [product_in_lanes(left, right, equation.params["dimension_numbers"])]
+    left, right = (as_stored(operand.in_lanes(1), operand.order).astype(dtype) for operand in operands)
+    return [product_in_lanes(left, right, (operands[0].order, operands[1].order), equation.params["dimension_numbers"])]
 
 
 _ELEMENTWISE = """

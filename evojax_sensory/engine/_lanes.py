@@ -4,13 +4,17 @@ import functools
 from collections.abc import Sequence
 from typing import Any
 
+import jax
 import jax.numpy as jnp
 from jax import Array, lax
 from jax.extend import core
 
 from . import _jaxprs
 from ._jaxprs import Equation, Jaxpr
-from ._lane_rules import Value, apply_rule
+from ._lane_rules import apply_rule
+from ._lane_values import Order, Value, as_seen, as_stored
+
+_SHORT_STEP = {True: 64, False: 512}  # equations, on a CPU and elsewhere
 
 
 def evaluate_in_lanes(
@@ -41,7 +45,7 @@ def _evaluate(equation: Equation, operands: list[Value], width: int) -> list[Val
     control = _CONTROL_FLOW.get(equation.primitive.name)
     # A cond that picks a branch by platform must stay a cond: only one of its branches can be lowered.
     if control is None or "branches_platforms" in equation.params:
-        return [Value(array, True) for array in apply_rule(equation, operands, width)]
+        return apply_rule(equation, operands, width)
     flags = _jaxprs.mapped_results(equation, mapped)
     return _values(control(equation.params, operands, flags, width), flags)
 
@@ -60,19 +64,43 @@ def _scan(params: dict[str, Any], operands: list[Value], mapped: list[bool], wid
     constants, start, series = (operands[: loop.constants_end], operands[slice(*loop)], operands[loop.carry_end :])
     carried = mapped[: len(start)]
 
-    def step(carry: list[Array], now: list[Array]) -> tuple[list[Array], list[Array]]:
-        inputs = constants + _values(carry, carried) + _values(now, [each.mapped for each in series])
-        results = _arrays(evaluate_in_lanes(params["jaxpr"], inputs, width), mapped, width)
-        return results[: len(start)], results[len(start) :]
+    orders: list[Order] = [None] * len(start)
 
-    carry, stacked = lax.scan(
-        step,
-        _arrays(start, carried, width),
-        [each.array for each in series],
-        length=params["length"],
-        reverse=params["reverse"],
+    def step(stored: list[Array], now: list[Array], learning: bool = False) -> tuple[list[Array], list[Array]]:
+        carry = [
+            Value(as_seen(array, order), flag, order)
+            for array, flag, order in zip(stored, carried, orders, strict=True)
+        ]
+        results = evaluate_in_lanes(
+            params["jaxpr"], constants + carry + _values(now, [each.mapped for each in series]), width
+        )
+        if learning:
+            orders[:] = [each.order for each in results[: len(start)]]
+        arrays = _arrays(results, mapped, width)
+        return list(map(as_stored, arrays, orders)), arrays[len(start) :]
+
+    # The carry is kept in the order that a step leaves it in. Only a step without loops of its own is tried for that.
+    first, steps = _arrays(start, carried, width), [each.array for each in series]
+    if any(array.ndim > 2 for array in first) and not _jaxprs.has_loop(params["jaxpr"]):
+        shapes = [jax.ShapeDtypeStruct(each.shape[1:], each.dtype) for each in steps]
+        jax.eval_shape(functools.partial(step, learning=True), first, shapes)
+    unroll = _steps_at_once(params, leaves_a_trace=any(mapped[len(start) :]))
+    stored, stacked = lax.scan(
+        step, list(map(as_stored, first, orders)), steps, params["length"], params["reverse"], unroll
     )
-    return carry + stacked
+    return [*map(as_seen, stored, orders), *stacked]
+
+
+def _steps_at_once(params: dict[str, Any], leaves_a_trace: bool) -> int:
+    """Short steps are written out a few at a time, so that running sums and copies of the carry fuse across them."""
+    on_cpu = jax.default_backend() == "cpu"
+    if (
+        _jaxprs.has_loop(params["jaxpr"])
+        or (on_cpu and leaves_a_trace)
+        or _jaxprs.length(params["jaxpr"]) > _SHORT_STEP[on_cpu]
+    ):
+        return 1
+    return next((count for count in (5, 4, 3, 2) if params["length"] % count == 0), 1)
 
 
 def _while(params: dict[str, Any], operands: list[Value], mapped: list[bool], width: int) -> list[Array]:

@@ -18,6 +18,7 @@ _REPEATS = 8  # this many steps or products make a computation recurrent
 _TINY_TERMS = 8  # half a vector register
 _WHILE_STEPS = 32  # assumed, for loops whose length is unknown
 _LIBRARY_TERMS = 32  # from this length on, the library's matrix products fill their registers
+_SMALL_KERNEL = 40  # values, below which calling a kernel takes longer than running it
 _WIDE_ROW = 64  # values on a last axis, which fill vector registers unaided
 _NEAREST_VALUES = 2**14  # about one core's L1 cache
 _CACHED_VALUES = 2**18  # about one core's L2 cache
@@ -36,6 +37,7 @@ class Work:
     multiply_adds: float = 0  # in all matrix products
     awkward: float = 0  # values that gain nothing from lanes
     elementwise: float = 0  # all other values
+    operations: float = 0  # that compute them
     wide: float = 0  # those of them that loops compute in long rows
     widest: int = 1  # the size of the largest such array
     repeats: float = 0  # the longest loop, or the number of products between an individual's own arrays
@@ -60,7 +62,7 @@ def measure_work(jaxpr: Jaxpr) -> Work:
         elif not is_vectorised(equation):
             work.awkward += times * size
         elif equation.primitive.name not in ("broadcast_in_dim", "reshape", "squeeze", "transpose"):
-            work.elementwise += times * size
+            work.elementwise, work.operations = work.elementwise + times * size, work.operations + times
             if times >= _REPEATS and equation.outvars[0].aval.shape[-1:] >= (_WIDE_ROW,):
                 work.wide, work.widest = work.wide + times * size, max(work.widest, size)
         work.repeats = max(work.repeats, times, own_products)
@@ -72,8 +74,11 @@ def choose_layout(work: Work, population: int, platform: str) -> Layout:
         return Layout(False, min(population, max(1, _NEAREST_VALUES // work.widest)))
     if platform == "cpu" and population >= 4 and _gains_from_lanes(work):
         # Narrow tiles keep the weights in cache; wide ones suit the small kernels of closed loops.
-        widest = 32 if work.multiply_adds > 3 * work.elementwise else 64
+        small_kernels = work.elementwise < _SMALL_KERNEL * work.operations
+        widest = 32 if work.multiply_adds > 3 * work.elementwise else 128 if small_kernels else 64
         return Layout(True, min(widest, 16 * math.ceil(population / 16)))
+    if platform == "gpu" and work.repeats >= _REPEATS and 3 * work.wide < work.elementwise and _gains_from_lanes(work):
+        return Layout(True, min(population, max(1, _ACCELERATOR_VALUES // work.largest)))
     budget = _CACHED_VALUES if platform == "cpu" else _ACCELERATOR_VALUES
     tiles = math.ceil(population / max(1, budget // work.largest))
     return Layout(False, math.ceil(population / max(1, tiles)))

@@ -11,7 +11,7 @@ from jaxtyping import PyTree
 
 from . import _jaxprs
 from ._jaxprs import Jaxpr
-from ._lane_rules import Value
+from ._lane_values import Value
 from ._lanes import evaluate_in_lanes
 from ._layout import choose_layout, measure_work
 

@@ -78,7 +78,8 @@ class GeneticAlgorithm(AbstractAlgorithm):
         select_key, cross_key, mutate_key = jr.split(key, 3)
         mothers, fathers = self.selection(fitness, 2 * len(fitness), select_key).reshape(2, -1)
         elites = self.elites if self.selection.selective else 0
-        merit, best = lax.top_k(fitness, elites)
+        # A GPU would sort the whole population to find its one best.
+        merit, best = (fitness.max()[None], fitness.argmax()[None]) if elites == 1 else lax.top_k(fitness, elites)
         is_elite = jnp.arange(len(fitness))[:, None] < elites
         parents = population.of(mothers.at[:elites].set(jnp.where(jnp.isfinite(merit), best, best[:1])))
         children = self.mutation(self.crossover(parents, population.of(fathers), genome, cross_key), genome, mutate_key)

@@ -16,7 +16,7 @@ class GradientAscent(AbstractAlgorithm):
 
     kind: ClassVar[str] = "gradient"
     needs_slopes: ClassVar[bool] = True
-    learning_rate: float = setting(0.03, "Adam's", unit="gene scales", gt=0)
+    learning_rate: float = setting(0.01, "Adam's", unit="gene scales", gt=0)
 
     def _optimiser(self) -> Any:
         import optax

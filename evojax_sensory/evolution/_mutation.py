@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Callable
 from typing import Any
 
+import jax
 import jax.numpy as jnp
 import jax.random as jr
 import numpy as np
@@ -44,7 +45,12 @@ class Mutation(Configurable):
         def step(loci: Array, uniform: Array) -> tuple[Array, Array]:
             return loci, np.sqrt(2).item() * lax.erf_inv(2 * uniform - 1 + 2.0**-24)
 
-        moved = reals + self.size * genome.real_scales() * _sprinkle(reals, reals.shape[1], self.rate, step, key)
+        if jax.default_backend() == "cpu":
+            steps = _sprinkle(reals, reals.shape[1], self.rate, step, key)
+        else:  # where random numbers are cheap, and loops are not; a lot below the rate is uniform up to it
+            lots = jr.uniform(key, reals.shape)
+            steps = jnp.where(lots < self.rate, step(lots, jnp.minimum(lots / self.rate, 1 - 2.0**-24))[1], 0)
+        moved = reals + self.size * genome.real_scales() * steps
         low, high = (genome.for_each(Real, lambda kind: kind.low), genome.for_each(Real, lambda kind: kind.high))
         reflected = jnp.where(moved < low, 2 * low - moved, jnp.where(moved > high, 2 * high - moved, moved))
         return jnp.clip(reflected if reflect else moved, low, high)

@@ -113,8 +113,8 @@ class PGPE(AbstractStrategy):
     """Sehnke and others' strategy, which also learns each gene's spread. Adam moves the mean."""
 
     kind: ClassVar[str] = "pgpe"
-    step_size: float = setting(0.1, _STEP_SIZE, unit="gene scales", gt=0)
-    learning_rate: float = setting(0.03, "Adam's", unit="gene scales", gt=0)
+    step_size: float = setting(0.01, _STEP_SIZE, unit="gene scales", gt=0)
+    learning_rate: float = setting(0.01, "Adam's", unit="gene scales", gt=0)
 
     def strategy(self, evosax: ModuleType, samples: int, point: Float[Array, " genes"]) -> tuple[Any, Any]:
         import optax
