@@ -23,7 +23,6 @@ from evojax_sensory.experiments import design, find_task
 
 configure()  # before evosax, whose import starts JAX
 jax.config.update("jax_enable_compilation_cache", False)
-jax.config.update("jax_default_matmul_precision", "highest")  # as ours; a GPU would give the peer 10 bits
 from peer import Peer  # noqa: E402
 
 PRICES = {"costs.neurons": 4e-4, "costs.synapses": 3.65e-5, "costs.signalling": 7.42e-5}

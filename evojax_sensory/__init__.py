@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from .experiments import status as status
     from .experiments import strongest_stimulus as strongest_stimulus
     from .reports import report as report
+    from .reports import show as show
     from .settings import derived as derived
     from .settings import setting as setting
     from .task import Illustration as Illustration
@@ -41,7 +42,7 @@ _NAMES = {
     "errors": ["InputError", "Notice", "RunsFailed", "notify"],
     "evolution": ["Bits", "Choice", "Fixed", "Real"],
     "experiments": ["Results", "Slurm", "load", "status", "strongest_stimulus"],
-    "reports": ["report"],
+    "reports": ["report", "show"],
     "settings": ["derived", "setting"],
     "task": ["Illustration", "Score", "StimulusRange", "Task", "Yardstick"],
 }

@@ -1,13 +1,14 @@
 """`evolve`, the whole job from a task to its report, and `check` and `calibrate`, which come before it."""
 
+import contextlib
 import os
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, overload
 
 from ._conducting import announce_shortfalls, conduct, hand_over
 from ._configure import configure
+from ._unsaved import Unsaved
 from .costs import AMES_SHARES, Costs
 from .errors import InputError
 from .evolution import AbstractAlgorithm
@@ -62,8 +63,8 @@ def evolve(  # type: ignore[misc]
         population: 128 individuals.
         replicates: 16 runs of each cell of the sweep.
         seed: 0. With the replicate and the generation, it decides every random number.
-        out: the result folder. Calling again resumes or extends what it holds. Without one, the results are
-            kept in a temporary folder for as long as the returned object lives, and no report is written.
+        out: the result folder. Calling again resumes or extends what it holds. Without one, no report is
+            written, and results that took under a minute go when the returned object does.
         algorithm: an algorithm or its name, such as "ga", the default, "nsga2", "map-elites" or "cma-es".
         protocol: one of the task's named sets of settings.
         settings: settings of the task or the algorithm by dotted name, as `--set` takes them.
@@ -108,11 +109,12 @@ def carry_out(
 ) -> Results | None:
     if on is not None and out is None:
         raise InputError("Jobs on a cluster need a result folder that they can all reach. Give `out`.")
-    scratch = None if out is not None else tempfile.TemporaryDirectory(prefix="evojax-sensory-")
-    folder = Path(scratch.name if scratch else out or "").expanduser().absolute()
+    scratch = None if out is not None else Unsaved()
+    folder = Path(scratch.folder if scratch else out or "").expanduser().absolute()
     if on is None:
         runner = Runner(experiment, folder)
-        conduct(runner, progress, runner.manifest.name)
+        with scratch.filling() if scratch else contextlib.nullcontext():
+            conduct(runner, progress, runner.manifest.name)
     elif not hand_over(ClusterRunner(experiment, folder, on)):
         return None
     results = Results(folder, experiment.base.task, keep_alive=scratch)

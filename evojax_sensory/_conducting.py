@@ -26,6 +26,8 @@ def hand_over(cluster: ClusterRunner, extra: Sequence[str] = ()) -> bool:
             file=sys.stderr,
         )
     elif status(folder).is_over:
+        if cluster.cluster.dry_run:
+            print(f"Every run of {folder} has ended, so there is nothing to submit.", file=sys.stderr)
         return not cluster.cluster.dry_run
     else:
         print(f"Every unfinished run of {folder} is already in the queue.", file=sys.stderr)

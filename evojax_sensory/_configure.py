@@ -14,10 +14,10 @@ _CACHE_BYTES = 2**30
 
 
 def configure(cores: int | None = None) -> None:
-    """Let JAX use every core, and keep compiled programs on disk. Call it before any other use of JAX.
+    """Let JAX use every core, multiply in full float32, and keep compiled programs on disk. Call it first.
 
-    `evolve` and the command call it themselves. A device count or a cache folder that has already been
-    chosen, through JAX's own settings or environment variables, is left as it is.
+    `evolve` and the command call it themselves. A device count, a precision or a cache folder that has already
+    been chosen, through JAX's own settings or environment variables, is left as it is.
 
     Args:
         cores: how many cores to use; by default, all that this process may run on.
@@ -25,6 +25,8 @@ def configure(cores: int | None = None) -> None:
     if cores is not None and cores < 1:
         raise InputError(f"cores must be at least 1, got {cores}.")
     _cache_compilations()
+    if jax.config.jax_default_matmul_precision is None:  # type: ignore[attr-defined]
+        jax.config.update("jax_default_matmul_precision", "highest")  # a GPU would probe in 10 bits what evolved in 24
     flags = os.environ.get("XLA_FLAGS", "")
     chosen = jax.config.jax_num_cpu_devices > 0 or "xla_force_host_platform_device_count" in flags  # type: ignore[attr-defined]
     if cores is None and chosen:

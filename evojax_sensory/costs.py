@@ -47,6 +47,11 @@ class Usage(NamedTuple):
         total_weight = sum(jnp.abs(weight).sum() for weight in weights)
         return cls(jnp.asarray(neurons, float), total_weight, jnp.mean(jnp.asarray(signalling)))
 
+    @classmethod
+    def total(cls, parts: Iterable["Usage"]) -> "Usage":
+        """Of a brain with several networks."""
+        return cls(*map(sum, zip(*parts, strict=True)))
+
 
 class Costs(Configurable):
     """The price, in fitness, of each quantity in `Usage`. As a field of a task, it gives `costs.*` settings.

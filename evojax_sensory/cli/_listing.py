@@ -3,11 +3,13 @@
 import dataclasses
 import inspect
 import typing
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from importlib.metadata import EntryPoint
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument
 
+from .._catalogue import registered, summary_in_source
 from ..errors import InputError
 from ._options import Algorithm
 
@@ -20,15 +22,17 @@ def tasks(
     algorithm: Algorithm = None,
 ) -> None:
     """List the installed tasks and studies, or one's settings with their defaults, units and meaning."""
-    from ..experiments import describe_task, find_task, registered, summary_of
+    if name is None:
+        for group in ("tasks", "studies"):
+            _print_table(
+                group.capitalize(), [(each, _summary(entry, group)) for each, entry in registered(group).items()]
+            )
+        return
+    from ..experiments import describe_task, find_task, summary_of
     from ..settings import describe_settings
 
-    if name is None:
-        _print_table("Tasks", [(each, _summary(find_task, each)) for each in registered("tasks")])
-        _print_table("Studies", [(each, _summary(_find_study, each)) for each in registered("studies")])
-        return
     if name in registered("studies"):
-        print(f"{name}: {_summary(_find_study, name)}\n")
+        print(f"{name}: {summary_of(_find_study(name))}\n")
         _print_table("Settings of the study", _rows(describe_settings(_find_study(name))))
         if name not in registered("tasks"):
             return
@@ -46,12 +50,14 @@ def _find_study(name: str) -> Any:
     return find_study(name)
 
 
-def _summary(find: Callable[[str], type], name: str) -> str:
+def _summary(entry: EntryPoint, group: str) -> str:
     """A broken plug-in is listed with its fault, and does not hide the others."""
-    from ..experiments import summary_of
+    if (summary := summary_in_source(entry.module, entry.attr or "")) is not None:
+        return summary
+    from ..experiments import find_task, summary_of
 
     try:
-        return summary_of(find(name))
+        return summary_of(find_task(entry.name) if group == "tasks" else _find_study(entry.name))
     except InputError as error:
         return str(error)
 

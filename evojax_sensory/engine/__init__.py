@@ -3,8 +3,9 @@
 from ._batch import LONGEST_STRIDE, Batch, Slots
 from ._cells import Group, group_cells
 from ._devices import compiler_options
-from ._evolution import CONTEST_ROUNDS, FRESH_ROUNDS, Evolution, Front, Run, RunState, cast, column
+from ._evolution import Evolution, Run, RunState, cast, column
 from ._history import History
+from ._judging import CONTEST_ROUNDS, FRESH_ROUNDS, Front
 from ._population_map import population_map
 
 __all__ = [

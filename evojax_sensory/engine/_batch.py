@@ -21,7 +21,8 @@ from numpy.typing import NDArray
 
 from ._cells import STATIC_ARRAY_WARNING, Group
 from ._devices import INDIVIDUALS, RUNS, compiler_options, device_mesh, spread_individuals
-from ._evolution import Champion, Run, RunState, run_key
+from ._evolution import Run, RunState, run_key
+from ._judging import Champion, judge
 
 LONGEST_STRIDE = 256
 """The most generations that one call advances, and so the most whose records a device holds."""
@@ -156,7 +157,7 @@ class Batch:
 
 
 def _judge_if(run: Run, state: RunState, wanted: Int[Array, ""]) -> dict[str, Champion]:
-    judge = jax.jit(run.judge)
-    blank = jax.tree.map(lambda leaf: jnp.zeros(leaf.shape, leaf.dtype), judge.eval_shape(state))
-    champions: dict[str, Champion] = lax.cond(wanted > 0, judge, lambda _: blank, state)
+    judged = jax.jit(functools.partial(judge, run))
+    blank = jax.tree.map(lambda leaf: jnp.zeros(leaf.shape, leaf.dtype), judged.eval_shape(state))
+    champions: dict[str, Champion] = lax.cond(wanted > 0, judged, lambda _: blank, state)
     return champions

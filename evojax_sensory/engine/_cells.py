@@ -16,6 +16,7 @@ import numpy as np
 
 from ..evolution import Anatomy
 from ._evolution import Evolution, Run
+from ._judging import judge
 
 
 @dataclasses.dataclass
@@ -71,7 +72,7 @@ class Group:
         def one_generation(arguments: dict[int, Any]) -> Any:
             run = Run(self.with_arguments(arguments), self.anatomies, jax.random.key(0))
             state = run.found({})
-            return run.step(state), run.judge(state)
+            return run.step(state), judge(run, state)
 
         def can_trace(places: list[int]) -> bool:
             arguments = {place: jnp.asarray(leaves[place]) for place in places}

@@ -39,7 +39,12 @@ def spread_individuals(parts: int, function: Callable[[PyTree], PyTree], populat
 def compiler_options(mesh: Mesh) -> dict[str, Any]:
     platform = mesh.devices.flat[0].platform
     if platform == "gpu":
-        return {"xla_gpu_deterministic_ops": True}  # resuming promises the same bits
+        return {
+            "xla_gpu_deterministic_ops": True,  # resuming promises the same bits
+            # Loops then run on the card, without a launch from the host for every step.
+            "xla_gpu_enable_command_buffer": "FUSION,CUBLAS,CUBLASLT,CUSTOM_CALL,WHILE,CONDITIONAL",
+            "xla_gpu_graph_min_graph_size": 1,
+        }
     if platform != "cpu":
         return {}
     return {

@@ -1,4 +1,4 @@
-"""One run, as pure functions: found it, step it a generation, and judge its champions.
+"""One run, as pure functions: found it, and step it a generation.
 
 A run holds one population for each role. Most tasks have only the focal one.
 """
@@ -6,7 +6,6 @@ A run holds one population for each role. Most tasks have only the focal one.
 import enum
 import functools
 import operator
-from collections import OrderedDict
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -14,7 +13,6 @@ import equinox as eqx
 import jax
 import jax.numpy as jnp
 import jax.random as jr
-from jax import lax
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree, UInt32
 
 from ..errors import InputError
@@ -22,18 +20,13 @@ from ..evolution import AbstractAlgorithm, Anatomy, Evaluation, Genes
 from ..task import FOCAL, Score, Task
 from ._history import History
 from ._population_map import population_map
-from ._statistics import Comparison, as_table, summarise, viable_mean
-
-CONTEST_ROUNDS = 4
-"""The champion is the fittest of the last population over this many fresh generations' worth of stimuli."""
-FRESH_ROUNDS = 32
-"""It is then scored on this many more, which played no part in choosing it."""
+from ._statistics import summarise
 
 Spread = Callable[[Callable[[PyTree], PyTree], PyTree], PyTree]
 """Applies a function of a population to a population, perhaps a part of it on each device."""
 
 
-class _Purpose(enum.IntEnum):
+class Purpose(enum.IntEnum):
     FOUNDERS = 0
     FIXED = 1
     MEMORY = 2
@@ -55,20 +48,6 @@ class RunState(NamedTuple):
     failed: Bool[Array, ""]
     populations: dict[str, Population]
     streak: Int[Array, ""] | None = None  # generations in a row that have met the criterion
-
-
-class Front(NamedTuple):
-    """A last population, for an algorithm with several aims. Its scores played no part in choosing members."""
-
-    members: Bool[Array, " population"]
-    scores: OrderedDict[str, Float[Array, " population"]]  # the objectives first; a dict would lose that under `jit`
-
-
-class Champion(NamedTuple):
-    genes: Genes
-    score: Score  # the mean over fresh rounds
-    nonfinite: Int[Array, ""]  # rounds left out of that mean
-    front: Front | None = None
 
 
 class Evolution(eqx.Module):
@@ -111,9 +90,9 @@ class Run:
         self.evolution, self.anatomies, self.spread = evolution, anatomies, spread
         self.tasks = cast(evolution.task)
         self.genomes = {role: anatomies[role].genome(task) for role, task in self.tasks.items()}
-        keys = jr.split(key, (len(self.tasks), len(_Purpose)))
+        keys = jr.split(key, (len(self.tasks), len(Purpose)))
         self.keys = dict(zip(self.tasks, keys, strict=True))
-        self.models = {role: task.individual(self.keys[role][_Purpose.FIXED]) for role, task in self.tasks.items()}
+        self.models = {role: task.individual(self.keys[role][Purpose.FIXED]) for role, task in self.tasks.items()}
 
     def found(self, inherited: Mapping[str, Mapping[str, Array]]) -> RunState:
         """Generation 0. For a role in `inherited`, the founders have those arrays instead of random ones."""
@@ -123,14 +102,14 @@ class Run:
     def _found(self, role: str, inherited: Mapping[str, Array] | None) -> Population:
         anatomy, genome, keys = self.anatomies[role], self.genomes[role], self.keys[role]
         if inherited is None:
-            founder_keys = jr.split(keys[_Purpose.FOUNDERS], self.evolution.population)
+            founder_keys = jr.split(keys[Purpose.FOUNDERS], self.evolution.population)
             founders = jax.vmap(lambda key: anatomy.dissect(self.tasks[role].individual(key)))(founder_keys)
             model = anatomy.dissect(self.models[role])
         else:
             founders, model = dict(inherited), {name: array[0] for name, array in inherited.items()}
         genes, evolving = jax.vmap(genome.pack)(founders), {segment.name for segment in genome.segments}
         fixed = {name: array for name, array in model.items() if name not in evolving}
-        return Population(genes, fixed, self.evolution.algorithm.init(genes, genome, keys[_Purpose.MEMORY]))
+        return Population(genes, fixed, self.evolution.algorithm.init(genes, genome, keys[Purpose.MEMORY]))
 
     def is_over(self, state: RunState) -> Bool[Array, ""]:
         mastered = state.stages_passed >= self.evolution.stage_count
@@ -138,15 +117,15 @@ class Run:
 
     def step(self, state: RunState) -> tuple[RunState, dict[str, Float[Array, ""]]]:
         """Score, record and breed. A run in which some population has no finite fitness fails."""
-        tasks, populations, failed = self._tasks_now(state), {}, state.failed
+        tasks, populations, failed = self.tasks_now(state), {}, state.failed
         record: dict[str, Array] = {}
-        evaluations = {role: self.evaluate(role, state, self._key(role, _Purpose.LIFE, state)) for role in tasks}
+        evaluations = {role: self.evaluate(role, state, self.key_for(role, Purpose.LIFE, state)) for role in tasks}
         for role, evaluation in evaluations.items():
             genes, fixed, memory = state.populations[role]
             summary = summarise(evaluation.scores) | {"diversity": self.genomes[role].diversity(genes)}
             record |= {column(role, name): value for name, value in summary.items()}
             failed |= summary["nonfinite"] == self.evolution.population
-            key = self._key(role, _Purpose.BREEDING, state)
+            key = self.key_for(role, Purpose.BREEDING, state)
             genes, memory = self.evolution.algorithm.breed(genes, evaluation, memory, self.genomes[role], key)
             populations[role] = Population(genes, fixed, memory)
         passes, streak = self.evolution.history.passes(tasks[FOCAL], evaluations[FOCAL].scores, record, state.streak)
@@ -154,55 +133,14 @@ class Run:
         record["stages_passed"] = passed.astype(float)
         return RunState(state.generation + 1, passed, failed, populations, streak), record
 
-    def judge(self, state: RunState) -> dict[str, Champion]:
-        return {role: self._judge(role, state) for role in self.tasks}
-
-    def _judge(self, role: str, state: RunState) -> Champion:
-        rounds = jr.split(self._key(role, _Purpose.CONTEST, state), CONTEST_ROUNDS)
-        contest = lax.map(functools.partial(self._score, role, state), rounds)
-        viable = jnp.isfinite(contest.fitness)
-        merit = (jnp.where(viable, contest.fitness, 0) / CONTEST_ROUNDS).sum(0)
-        most_often_viable = viable.sum(0) == viable.sum(0).max()
-        genes = state.populations[role].genes.of(jnp.where(most_often_viable, merit, -jnp.inf).argmax())
-
-        def fresh_round(key: PRNGKeyArray) -> tuple[Score, Any]:
-            stimuli_key, life_key = jr.split(key)
-            stimuli = self.stimuli(role, state, stimuli_key)
-            yardstick = self._tasks_now(state)[role].yardstick(stimuli, life_key)
-            return self.live(role, state, (genes, life_key), stimuli), Comparison.of(yardstick)
-
-        rounds = jr.split(self._key(role, _Purpose.FRESH, state), FRESH_ROUNDS)
-        scores, yardstick = lax.map(fresh_round, rounds)
-        viable = jnp.isfinite(scores.fitness)
-        fitness, *means = viable_mean(as_table(scores), viable)
-        measures = dict(zip(scores.measures, means, strict=True))
-        if yardstick is not None:
-            measures |= yardstick.against({"fitness": fitness} | measures, viable)
-        if role == FOCAL and self.evolution.stage_count > 1:
-            measures["stages_left"] = self.evolution.stage_count - 1 - self._stage(state)
-        front = self._front(state, contest, rounds) if role == FOCAL else None
-        return Champion(genes, Score(fitness, **measures), jnp.sum(~viable), front)
-
-    def _front(self, state: RunState, contest: Score, fresh_rounds: PRNGKeyArray) -> Front | None:
-        def averaged(rounds: Score) -> Evaluation:
-            means = jax.tree.map(lambda values: (values / len(values)).sum(0), rounds)
-            return _evaluation(self._tasks_now(state)[FOCAL], means)
-
-        if not (algorithm := self.evolution.algorithm).aims(chosen_on := averaged(contest)):
-            return None
-        fresh = averaged(lax.map(functools.partial(self._score, FOCAL, state), fresh_rounds))
-        named = {name.removeprefix("-"): values for name, values in algorithm.aims(fresh).items()}
-        scores = OrderedDict(named | {"fitness": fresh.scores.fitness} | fresh.scores.measures)
-        return Front(algorithm.members(chosen_on), scores)
-
-    def _key(self, role: str, purpose: _Purpose, state: RunState) -> PRNGKeyArray:
+    def key_for(self, role: str, purpose: Purpose, state: RunState) -> PRNGKeyArray:
         return jr.fold_in(self.keys[role][purpose], state.generation)
 
-    def _stage(self, state: RunState) -> Int[Array, ""]:
+    def stage(self, state: RunState) -> Int[Array, ""]:
         return jnp.minimum(state.stages_passed, self.evolution.stage_count - 1)
 
-    def _tasks_now(self, state: RunState) -> dict[str, Task]:
-        stage = self._stage(state)
+    def tasks_now(self, state: RunState) -> dict[str, Task]:
+        stage = self.stage(state)
         task = self.evolution.history.task_in(stage, self.evolution.task)
         focal, *partners = cast(task.at_moment(state.generation, stage)).items()
         return dict([focal, *((role, each.at_moment(state.generation, stage)) for role, each in partners)])
@@ -211,7 +149,7 @@ class Run:
         return Anatomy.assemble(self.models[role], self.genomes[role].unpack(genes) | state.populations[role].fixed)
 
     def stimuli(self, role: str, state: RunState, key: PRNGKeyArray) -> PyTree:
-        task, (own_key, *sample_keys) = self._tasks_now(state)[role], jr.split(key, len(self.tasks))
+        task, (own_key, *sample_keys) = self.tasks_now(state)[role], jr.split(key, len(self.tasks))
         others, partners = [other for other in self.tasks if other != role], {}
         for other, sample_key in zip(others, sample_keys, strict=True):
             drawn = jr.randint(sample_key, (task.partners_met(),), 0, self.evolution.population)
@@ -220,27 +158,27 @@ class Run:
         return task.meet_partners(task.stimuli(own_key), partners)
 
     def live(self, role: str, state: RunState, member: tuple[Genes, PRNGKeyArray], stimuli: PyTree) -> Score:
-        task = self._tasks_now(state)[role]
+        task = self.tasks_now(state)[role]
         return _checked(task.score(self._express(role, state, member[0]), stimuli, member[1]), task)
 
     def _live_with_slopes(
         self, role: str, state: RunState, member: tuple[Genes, PRNGKeyArray], stimuli: PyTree
     ) -> tuple[dict[str, Array], Score]:
         def fitness(arrays: dict[str, Array]) -> tuple[Array, Score]:
-            task = self._tasks_now(state)[role]
+            task = self.tasks_now(state)[role]
             individual = Anatomy.assemble(self.models[role], arrays | state.populations[role].fixed)
             return (score := _checked(task.score(individual, stimuli, member[1]), task)).fitness, score
 
         return jax.grad(fitness, has_aux=True)(self.genomes[role].unpack(member[0]))  # type: ignore[no-any-return]
 
     def evaluate(self, role: str, state: RunState, key: PRNGKeyArray) -> Evaluation:
-        task = self._tasks_now(state)[role]
+        task = self.tasks_now(state)[role]
         if not self.evolution.algorithm.needs_slopes:
-            return _evaluation(task, self._score(role, state, key))
+            return evaluation_of(task, self.scores(role, state, key))
         slopes, scores = self._everyone(self._live_with_slopes, role, state, key)
-        return _evaluation(task, _with_losers(scores))._replace(slopes=slopes)
+        return evaluation_of(task, _with_losers(scores))._replace(slopes=slopes)
 
-    def _score(self, role: str, state: RunState, key: PRNGKeyArray) -> Score:
+    def scores(self, role: str, state: RunState, key: PRNGKeyArray) -> Score:
         return _with_losers(self._everyone(self.live, role, state, key))
 
     def _everyone(self, live: Callable[..., PyTree], role: str, state: RunState, key: PRNGKeyArray) -> Any:
@@ -254,7 +192,7 @@ def _with_losers(scores: Score) -> Score:
     return Score(jnp.where(jnp.isfinite(scores.fitness), scores.fitness, -jnp.inf), **scores.measures)
 
 
-def _evaluation(task: Task, scores: Score) -> Evaluation:
+def evaluation_of(task: Task, scores: Score) -> Evaluation:
     return Evaluation(scores, jax.vmap(task.objectives_of)(scores))
 
 

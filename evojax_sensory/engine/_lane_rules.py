@@ -7,7 +7,6 @@ An operation without a rule is left to `jax.vmap`: always right, but it may move
 import functools
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -36,7 +35,8 @@ def apply_rule(equation: Equation, operands: Sequence[Value], width: int) -> lis
 
 def _order_of_result(rule: Rule, equation: Equation, operands: Sequence[Value]) -> Order:
     if rule is _product:
-        return order_of_product(*(operand.in_lanes(1) for operand in operands), equation.params["dimension_numbers"])
+        left, right = (operand.in_lanes(1) for operand in operands)
+        return order_of_product(left, right, equation.params["dimension_numbers"])
     if rule is _transpose:
         permutation = equation.params["permutation"]
         return tuple(map(permutation.index, operands[0].order or range(len(permutation))))

@@ -81,7 +81,7 @@ def _scan(params: dict[str, Any], operands: list[Value], mapped: list[bool], wid
 
     # The carry is kept in the order that a step leaves it in. Only a step without loops of its own is tried for that.
     first, steps = _arrays(start, carried, width), [each.array for each in series]
-    if any(array.ndim > 2 for array in first) and not _jaxprs.has_loop(params["jaxpr"]):
+    if any(jnp.ndim(array) > 2 for array in first) and not _jaxprs.has_loop(params["jaxpr"]):
         shapes = [jax.ShapeDtypeStruct(each.shape[1:], each.dtype) for each in steps]
         jax.eval_shape(functools.partial(step, learning=True), first, shapes)
     unroll = _steps_at_once(params, leaves_a_trace=any(mapped[len(start) :]))

@@ -1,12 +1,9 @@
 """What is recorded of a population's scores."""
 
-import equinox as eqx
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float
 
-from ..errors import unknown_name
-from ..observers import efficiency
-from ..task import Score, Yardstick
+from ..task import Score
 
 
 def viable_mean(values: Float[Array, "*rows n"], viable: Bool[Array, " n"]) -> Float[Array, "*rows"]:
@@ -31,24 +28,3 @@ def summarise(scores: Score) -> dict[str, Float[Array, ""]]:
     for column, name in enumerate(scores.measures, 1):
         record |= {f"best_{name}": best[column], f"mean_{name}": mean[column]}
     return record | {"nonfinite": jnp.sum(~viable, dtype=float)}
-
-
-class Comparison(eqx.Module):
-    """A `Yardstick` in a form that a compiled loop can stack."""
-
-    payoffs: Float[Array, "*rounds 2"]
-    measure: str = eqx.field(static=True)
-    survival: bool = eqx.field(static=True)
-
-    @classmethod
-    def of(cls, yardstick: Yardstick | None) -> "Comparison | None":
-        return None if yardstick is None else cls(jnp.array(yardstick[:2], float), *Yardstick(*yardstick)[2:])
-
-    def against(
-        self, means: dict[str, Float[Array, ""]], viable: Bool[Array, " rounds"]
-    ) -> dict[str, Float[Array, ""]]:
-        if self.measure not in means:
-            raise unknown_name("measure for the yardstick called", self.measure, means)
-        achieved, (ideal, blind) = means[self.measure], viable_mean(self.payoffs.T, viable)
-        rating = efficiency(achieved, ideal, blind, self.survival)
-        return {"achieved": achieved, "ideal": ideal, "blind": blind, "efficiency": rating}

@@ -1,12 +1,14 @@
 """From what a user asks for to a result folder: settings, sweeps, shards, Slurm, and reading them back."""
 
+from .._catalogue import registered
 from ._calibration import champions_usage, costs_field, founders_usage
 from ._check import Check, check_experiment
 from ._design import describe_task, design
 from ._folder import Folder, write_atomically
+from ._individuals import Individuals
 from ._manifest import FORMAT, Manifest, as_toml_value, is_plain, read_document
-from ._registry import as_file, find_class, find_task, registered, source_of, stop_if_only_reading, summary_of
-from ._results import Individuals, Results, load
+from ._registry import as_file, find_class, find_task, source_of, stop_if_only_reading, summary_of
+from ._results import Results, load
 from ._runner import Progress, Runner
 from ._setup import Experiment
 from ._slurm import ClusterRunner, Slurm

@@ -6,10 +6,10 @@ import inspect
 import sys
 import traceback
 import types
-from importlib import metadata
 from pathlib import Path
 from typing import Any, TypeVar
 
+from .._catalogue import registered
 from ..errors import InputError, notify, unknown_name
 from ..task import Task
 
@@ -20,11 +20,6 @@ _reading = contextvars.ContextVar("reading", default=False)
 
 class _ReachedEvolve(BaseException):
     pass
-
-
-def registered(group: str) -> dict[str, metadata.EntryPoint]:
-    """The "tasks" or "studies" of all installed packages. None of them is imported."""
-    return {entry.name: entry for entry in sorted(metadata.entry_points(group=f"evojax_sensory.{group}"))}
 
 
 def source_of(cls: type, group: str) -> str | None:

@@ -7,10 +7,9 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, overload
+from typing import Any
 
 import equinox as eqx
-import jax.numpy as jnp
 import jax.random as jr
 import numpy as np
 import pandas as pd
@@ -20,11 +19,12 @@ from numpy.typing import NDArray
 
 from ..engine import cast
 from ..errors import InputError, unknown_name
-from ..evolution import Anatomy
 from ..settings import declared_settings, setting_arguments
 from ..task import FOCAL, Task
+from ._display import as_html
 from ._folder import Folder
 from ._fronts import ARCHIVE, FRONT
+from ._individuals import Individuals
 from ._probe import Stimuli, play, stimuli_in
 from ._registry import as_file, find_task
 from ._shards import Arrays, DamagedFile, Shard, packed_genes, read_arrays
@@ -33,30 +33,6 @@ from ._tables import HISTORY, RUNS, STATES, describe_runs, tables_are_current, w
 
 TaskLike = Task | type[Task] | str | os.PathLike[str]
 _EAGER_BYTES = 2**26
-
-
-class Individuals(Sequence[PyTree]):
-    """A population. Each item is an individual that can be called, and `stacked` suits `population_map`."""
-
-    def __init__(self, model: PyTree, arrays: Arrays) -> None:
-        self._model, self._arrays = model, arrays
-
-    def __len__(self) -> int:
-        return len(next(iter(self._arrays.values())))
-
-    @overload
-    def __getitem__(self, index: int) -> PyTree: ...
-    @overload
-    def __getitem__(self, index: slice) -> "Individuals": ...
-    def __getitem__(self, index: int | slice) -> PyTree:
-        arrays = {name: array[index] for name, array in self._arrays.items()}
-        if isinstance(index, slice):
-            return Individuals(self._model, arrays)
-        return Anatomy.assemble(self._model, {name: jnp.asarray(array) for name, array in arrays.items()})
-
-    @property
-    def stacked(self) -> PyTree:
-        return Anatomy.assemble(self._model, {name: jnp.asarray(array) for name, array in self._arrays.items()})
 
 
 class Results:
@@ -255,7 +231,7 @@ class Results:
         return f"<Results of {self.manifest.name}: {len(self.finished)} of {self.manifest.run_count} runs finished>"
 
     def _repr_html_(self) -> str:
-        return f"<p>{len(self.finished)} of {self.manifest.run_count} runs finished</p>{self.runs.to_html(max_rows=20)}"
+        return as_html(self)
 
     @functools.cached_property
     def _tables(self) -> Path:

@@ -2,6 +2,7 @@
 
 from ._animation import animate
 from ._maps import draw_patches
+from ._notebook import show
 from ._page import FigureFormat, Page, Table, write_page
 from ._report import report
 from ._statistics import (
@@ -40,6 +41,7 @@ __all__ = [
     "proportion",
     "report",
     "report_strongest",
+    "show",
     "strongest_figure",
     "write_page",
 ]

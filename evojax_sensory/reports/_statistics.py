@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import scipy  # whose slow parts load only when used
 from numpy.typing import ArrayLike, NDArray
-from scipy import special
 
 CONFIDENCE = 0.95
 
@@ -29,7 +29,7 @@ def mean_estimate(values: ArrayLike) -> Estimate:
     (sample,) = _complete(values)
     if len(sample) < 2:
         return Estimate(float(sample[0]) if len(sample) else np.nan, np.nan, np.nan)
-    reach = special.stdtrit(len(sample) - 1, (1 + CONFIDENCE) / 2) * sample.std(ddof=1) / np.sqrt(len(sample))
+    reach = scipy.special.stdtrit(len(sample) - 1, (1 + CONFIDENCE) / 2) * sample.std(ddof=1) / np.sqrt(len(sample))
     return Estimate(float(sample.mean()), float(sample.mean() - reach), float(sample.mean() + reach))
 
 
@@ -44,24 +44,20 @@ def paired_difference(runs: pd.DataFrame, other_runs: pd.DataFrame, column: str)
 
 def proportion(successes: ArrayLike) -> Estimate:
     """The share of runs that succeeded, with Wilson's interval."""
-    from scipy import stats  # slow to import, and an ordinary report does without it
-
     (sample,) = _complete(successes)
     if not len(sample):
         return Estimate(np.nan, np.nan, np.nan)
-    test = stats.binomtest(int(np.count_nonzero(sample)), len(sample))
+    test = scipy.stats.binomtest(int(np.count_nonzero(sample)), len(sample))
     low, high = test.proportion_ci(CONFIDENCE, method="wilson")
     return Estimate(float(test.statistic), float(low), float(high))
 
 
 def bootstrap_estimate(statistic: Callable[..., Any], *samples: ArrayLike) -> Estimate:
     """Any statistic of samples that have a value for each replicate, with a percentile bootstrap's interval."""
-    from scipy import stats
-
     complete = _complete(*samples)
     if len(complete[0]) < 2:
         return Estimate(np.nan, np.nan, np.nan)
-    low, high = stats.bootstrap(
+    low, high = scipy.stats.bootstrap(
         complete, statistic, paired=True, vectorized=False, confidence_level=CONFIDENCE, method="percentile", rng=0
     ).confidence_interval
     return Estimate(float(statistic(*complete)), float(low), float(high))

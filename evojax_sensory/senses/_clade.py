@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
+import scipy  # whose slow parts load only when used
 from jaxtyping import Float
-from scipy import special
 
 from ..errors import InputError, listed, notify, unknown_name
 from ._call_synthesis import FrogCall
@@ -49,7 +49,7 @@ class CallSpace(NamedTuple):
         values = dict(zip(self.names, self.centre + self.scale * (place @ self.axes), strict=True))
         duration = np.exp(values["duration_s"]) if "duration_s" in values else FrogCall().duration_s
         parameters = {
-            each: np.exp(x) if each in _UNBOUNDED else special.expit(x) * (duration if each.endswith("_s") else 1)
+            each: np.exp(x) if each in _UNBOUNDED else scipy.special.expit(x) * (duration if each.endswith("_s") else 1)
             for each, x in values.items()
         }
         return call_with(parameters, name)
@@ -58,7 +58,7 @@ class CallSpace(NamedTuple):
 def _stretched(call: FrogCall, names: Sequence[str]) -> Float[np.ndarray, " parameters"]:
     def stretched(name: str, value: float) -> float:
         share = value / call.duration_s if name.endswith("_s") else value
-        return float(np.log(value) if name in _UNBOUNDED else special.logit(min(share, 0.9999)))
+        return float(np.log(value) if name in _UNBOUNDED else scipy.special.logit(min(share, 0.9999)))
 
     return np.array([stretched(name, call.parameters()[name]) for name in names])
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
+import scipy  # whose slow parts load only when used
 from jaxtyping import Float
-from scipy import fft
 
 _DARKEST = 0.003  # of white: below this, one grey level is a large contrast
 
@@ -23,10 +23,10 @@ def equivalent_contrasts(
     orientations, so a grating has its own Michelson contrast everywhere.
     """
     margin = 2 * max(periods)
-    padding = [(margin, fft.next_fast_len(size + 2 * margin) - size - margin) for size in light.shape]
-    spectrum = fft.fft2(padded := np.pad(light.astype(np.float32), padding, mode="symmetric"))
+    padding = [(margin, scipy.fft.next_fast_len(size + 2 * margin) - size - margin) for size in light.shape]
+    spectrum = scipy.fft.fft2(padded := np.pad(light.astype(np.float32), padding, mode="symmetric"))
     down, across = np.meshgrid(
-        *(fft.fftfreq(size).astype(np.float32) for size in padded.shape), indexing="ij", sparse=True
+        *(scipy.fft.fftfreq(size).astype(np.float32) for size in padded.shape), indexing="ij", sparse=True
     )
     frequency, inside = (
         np.maximum(np.hypot(down, across), 1e-9),
@@ -36,7 +36,9 @@ def equivalent_contrasts(
     for period in periods:
         octaves = np.log2(frequency * period)
         band = np.square(np.cos(np.pi / 2 * np.clip(octaves, -1, 1)))
-        even, odd = (abs(fft.ifft2(spectrum * band * turn)[inside]) for turn in (1, (across + 1j * down) / frequency))
-        ground = fft.ifft2(spectrum * (1 - band) * (octaves < 0)).real[inside]
+        even, odd = (
+            abs(scipy.fft.ifft2(spectrum * band * turn)[inside]) for turn in (1, (across + 1j * down) / frequency)
+        )
+        ground = scipy.fft.ifft2(spectrum * (1 - band) * (octaves < 0)).real[inside]
         contrasts.append(np.hypot(even, odd) / np.where(ground > _DARKEST, ground, np.nan))
     return np.array(contrasts)

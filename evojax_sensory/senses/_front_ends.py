@@ -3,8 +3,8 @@
 from typing import NamedTuple, Self
 
 import numpy as np
+import scipy  # whose slow parts load only when used
 from jaxtyping import Float
-from scipy import fft, linalg
 
 from ._recordings import Sound
 from ._spectra import frequencies, power_spectra
@@ -42,7 +42,9 @@ class Components(NamedTuple):
         """The first `count`, or all that there are. Each axis has its largest element positive."""
         mean, size = vectors.mean(0, dtype=float), vectors.shape[1]
         kept = max(1, min(count, size, len(vectors) - 1))
-        axes = linalg.eigh((vectors - mean).T @ (vectors - mean), subset_by_index=(size - kept, size - 1))[1][:, ::-1]
+        axes = scipy.linalg.eigh((vectors - mean).T @ (vectors - mean), subset_by_index=(size - kept, size - 1))[1][
+            :, ::-1
+        ]
         return cls(mean, axes * np.sign(axes[np.abs(axes).argmax(0), range(kept)]))
 
     def __call__(self, vectors: Float[np.ndarray, "*examples features"]) -> Float[np.ndarray, "*examples components"]:
@@ -64,5 +66,5 @@ def mel_cepstrum(sound: Sound, top_hz: float, count: int = 36, parts: int = 1) -
         return np.zeros(count // parts * parts)
     audible = np.flatnonzero(power.sum(1) > _AUDIBLE * power.sum(1).max())
     levels = np.log(power[audible[0] : audible[-1] + 1] / power.max() + _FLOOR)
-    cepstra = np.repeat(fft.dct(levels, norm="ortho")[:, 1 : 1 + count // parts], parts, axis=0)
+    cepstra = np.repeat(scipy.fft.dct(levels, norm="ortho")[:, 1 : 1 + count // parts], parts, axis=0)
     return np.asarray(cepstra.reshape(parts, len(levels), -1).mean(1).ravel())

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
+import scipy  # whose slow parts load only when used
 from jaxtyping import Array, ArrayLike, Float, Int
 
 STEP, LOWEST, HIGHEST, HIGHEST_RHO = 0.01, -3.0, 0.1, 0.5  # log₁₀
@@ -18,17 +19,17 @@ _RHO_STEPS = round((HIGHEST_RHO - LOWEST) / STEP)
 
 def count_table(exponent: float, most_spikes: float) -> Float[np.ndarray, "counts differences"]:
     """log P(count), for a Poisson count whose mean is a Poisson count: its variance is twice its mean."""
-    from scipy import special
-
     differences = STEP * (np.arange(_RHO_STEPS + len(LOG_CONTRASTS)) - _RHO_STEPS)
-    means = np.maximum(most_spikes * special.expit(exponent * np.log(10) * differences), 1e-300)
+    means = np.maximum(most_spikes * scipy.special.expit(exponent * np.log(10) * differences), 1e-300)
     counts = np.arange(round(most_spikes + 7 * (2 * most_spikes) ** 0.5 + 5))[:, None]
 
     def log_poisson(rates: np.ndarray) -> np.ndarray:
-        return np.asarray(special.xlogy(counts, rates) - rates - special.gammaln(counts + 1))
+        return np.asarray(scipy.special.xlogy(counts, rates) - rates - scipy.special.gammaln(counts + 1))
 
     hidden = log_poisson(means)
-    return np.array([special.logsumexp(given[:, None] + hidden, axis=0) for given in log_poisson(counts.T)], np.float32)
+    return np.array(
+        [scipy.special.logsumexp(given[:, None] + hidden, axis=0) for given in log_poisson(counts.T)], np.float32
+    )
 
 
 class Trials(NamedTuple):

@@ -108,12 +108,16 @@ class ContrastCodingStudy(Study):
 
     def report_tables(self, results: Mapping[str, Results]) -> Mapping[str, pd.DataFrame]:
         rows = [
-            (name, prior, replicate, bits, 10**peak)
+            (name, prior, replicate, *row)
             for name, each in self._sets(results).items()
             for prior, found in each.items()
-            for replicate, (bits, peak) in enumerate(zip(found.bits, found.peak, strict=True))
+            for replicate, row in enumerate(zip(found.bits, found.uncorrected_bits, 10**found.peak, strict=True))
         ]
-        return {"information": pd.DataFrame(rows, columns=["set", "prior", "replicate", "bits", "peak_contrast"])}
+        return {
+            "information": pd.DataFrame(
+                rows, columns=["set", "prior", "replicate", "bits", "uncorrected_bits", "peak_contrast"]
+            )
+        }
 
     def report_figures(self, results: Mapping[str, Results]) -> Sequence[Illustration]:
         arms = {"Natural contrasts": results["evolved"], "In haze": results["hazy"], "Under drift": results["drift"]}

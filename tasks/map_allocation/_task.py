@@ -189,7 +189,7 @@ class MapAllocation(Task):
             map_.usage(accelerating(jax.vmap(map_.bubble, (0, None))(costed, genes.radii[1])).sum(1))
             for map_, genes in zip(maps, individual.maps, strict=True)
         ]
-        cost, terms = self.costs.charge(Usage(*map(sum, zip(*usages, strict=True))))
+        cost, terms = self.costs.charge(Usage.total(usages))
         rates, radii = individual.maps[0].rates, individual.maps[0].radii
         genes = {"first_rate": rates[0], "last_rate": rates[1], "first_radius": radii[0], "last_radius": radii[1]}
         return Score(

@@ -164,7 +164,7 @@ class Multisensory(Task):
         count = jnp.maximum((tests.labels >= 0).sum(), 1)
         right = {name: (named == tests.labels).sum() / count for name, named in mind.recognised(percepts).items()}
         fired = len(SENSES) + percepts.loops * (len(maps) - len(SENSES))
-        usage = Usage(*map(sum, zip(*(map_.usage(fired / len(maps)) for map_ in maps), strict=True)))
+        usage = Usage.total(map_.usage(fired / len(maps)) for map_ in maps)
         cost, terms = self.costs.charge(usage)
         alone = {f"{sense}_accuracy": right[sense] for sense in SENSES}
         looping = {"loops": percepts.loops.mean(), "feedback_strength": strength}

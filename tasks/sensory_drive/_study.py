@@ -3,8 +3,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy  # whose slow parts load only when used
 from jaxtyping import Float
-from scipy import ndimage
 
 from evojax_sensory import Illustration, Results, setting
 from evojax_sensory.reports import mean_estimate, new_figure, paired_difference
@@ -131,7 +131,9 @@ def _of_tuning(results: Mapping[str, Results]) -> list[Claim]:
     task = results["fruit"].task()
     peaks, grid = d_prime_grid(task)
     best, places = grid.max(), np.abs(_evolved_peaks(results["fruit"])[..., None] - peaks).argmin(-1)
-    nearby = ndimage.maximum_filter(grid, 2 * round(_NEARBY_NM / (peaks[1] - peaks[0])) + 1)[places[:, 1], places[:, 0]]
+    nearby = scipy.ndimage.maximum_filter(grid, 2 * round(_NEARBY_NM / (peaks[1] - peaks[0])) + 1)[
+        places[:, 1], places[:, 0]
+    ]
     selected, drift = (
         np.asarray(d_primes(task, _evolved_peaks(results[arm]))) / best for arm in ("fruit", "fruit-drift")
     )

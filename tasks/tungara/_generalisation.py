@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy  # whose slow parts load only when used
 
 from evojax_sensory import Results
 from evojax_sensory.senses import FrogCall
@@ -56,7 +56,9 @@ def generalisation(results: Results) -> Generalisation:
 
 def _series(modern: FrogCall, ancestors: list[FrogCall]) -> list[FrogCall]:
     """Calls at equal steps to either side of the modern one, on the scale on which histories are mirrored."""
-    own, *others = (special.logit(x.parameters()["half_frequency_s"] / x.duration_s) for x in (modern, *ancestors))
+    own, *others = (
+        scipy.special.logit(x.parameters()["half_frequency_s"] / x.duration_s) for x in (modern, *ancestors)
+    )
     furthest = max(np.subtract(others, own), key=abs)
-    times = modern.duration_s * special.expit(own + _SERIES * furthest)
+    times = modern.duration_s * scipy.special.expit(own + _SERIES * furthest)
     return [dataclasses.replace(modern, half_frequency_s=float(time)) for time in times if abs(furthest) > 1e-6]

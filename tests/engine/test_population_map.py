@@ -201,3 +201,15 @@ def test_lanes_are_chosen_for_small_recurrent_networks_but_not_on_a_tpu():
     assert not layout(Elman(15, 12, 12, 1, key=key), sounds, "tpu")
     assert not layout(Elman(15, 128, 128, 1, key=key), sounds)
     assert not layout(FeedForward((36, 10, 1), key=key), jnp.zeros((64, 36)))
+
+
+@pytest.mark.parametrize("name", ["product", "scan"])
+def test_a_gpus_way_of_writing_lanes_equals_vmap(name, monkeypatch):
+    population, shared = matrices(9, 3)
+
+    def function(own, shared):
+        return OPERATIONS[name](own["a"], jnp.einsum("ij,kj->ki", own["b"], shared), 0)
+
+    monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
+    ours = population_map(function, layout="last")(population, shared)
+    np.testing.assert_allclose(ours, jax.vmap(function, (0, None))(population, shared), atol=1e-5)
