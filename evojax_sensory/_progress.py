@@ -15,9 +15,9 @@ _LINE_SECONDS = 10.0
 
 @contextlib.contextmanager
 def progress_display(name: str) -> Iterator[Progress]:
-    """A bar on a terminal or in a notebook, and an occasional line in a log."""
-    console = Console(stderr=True)
-    live = console.is_terminal or console.is_jupyter
+    """A bar on a terminal, and an occasional line in a log or a notebook, where a bar would need ipywidgets."""
+    console = Console(stderr=True, force_jupyter=False)
+    live = console.is_terminal
     parts = (columns.TextColumn("{task.description}", markup=False), columns.BarColumn(), columns.TaskProgressColumn())
     bar = columns.Progress(*parts, console=console, disable=not live, refresh_per_second=4)
     row = bar.add_task(f"{name}: compiling", total=None)

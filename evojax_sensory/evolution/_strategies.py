@@ -37,13 +37,13 @@ class AbstractStrategy(AbstractAlgorithm):
         """One of `evosax.algorithms`, and its parameters."""
 
     def _made(self, population: Genes, genome: Genome) -> tuple[Coordinates, Any, Any]:
+        coordinates = Coordinates(genome, self.kind)
         try:
             from evosax import algorithms
         except ImportError:
-            raise InputError(f'{self.kind} needs evosax. Install this package with its extra "evosax".') from None
+            raise InputError(f"{self.kind} needs evosax, which is optional. Run: pip install evosax") from None
         if (size := len(population.reals)) < _SMALLEST_POPULATION:
             raise InputError(f"{self.kind} needs a population of at least {_SMALLEST_POPULATION}, not {size}.")
-        coordinates = Coordinates(genome, self.kind)
         return coordinates, *self.strategy(algorithms, (size - 1) // 2 * 2, jnp.zeros_like(coordinates.scales))
 
     def init(self, founders: Genes, genome: Genome, key: PRNGKeyArray) -> _Search:

@@ -34,7 +34,7 @@ def _curves(results: "Results") -> str:
     lines = (
         " ".join(map("{:.0f},{:.1f}".format, across[shown], run[shown])) for run, shown in zip(down, known, strict=True)
     )
-    labels = {f"{high:.3g}": (_WIDTH + 6, 8), f"{low:.3g}": (_WIDTH + 6, _HEIGHT)}
+    labels = {f"{high:.3g}": (_WIDTH + 6, 11), f"{low:.3g}": (_WIDTH + 6, _HEIGHT)}
     labels[f"The best fitness over {last:,} generations"] = 0, _HEIGHT + 16
     return (
         f'<svg width="{_WIDTH + 80}" height="{_HEIGHT + 22}" font-size="12" fill="currentColor">'

@@ -15,7 +15,7 @@ from ..senses import SHEET_SUFFIXES, read_columns, visible_files
 from ._requirement import Decision, decide
 
 _TOLERANCE = 1e-3  # so that thirds may be written 0.333
-_LABELS = {"prior": 1, "likelihood": 1, "outcomes": 2, "values": 1}  # columns that name a table's rows
+_LABELS = {"prior": ["state"], "likelihood": ["state"], "outcomes": ["state", "action"], "values": ["outcome"]}
 _Table = pd.DataFrame | pd.Series | Mapping[Any, Any] | ArrayLike
 
 
@@ -60,14 +60,13 @@ class DecisionProblem:
 
     @classmethod
     def read(cls, folder: str | os.PathLike[str]) -> Self:
-        """From files called prior, likelihood, outcomes and values, whose first columns name their rows."""
+        """From files called prior, likelihood, outcomes and values, with rows named by state, action or outcome."""
         files = [file for file in visible_files(Path(folder)) if file.suffix.lower() in SHEET_SUFFIXES]
         tables = {}
         for name, labels in _LABELS.items():
             if len(found := [file for file in files if file.stem.casefold() == name]) != 1:
                 raise InputError(f"{folder} should be a folder with one file called {name}.csv, or .xlsx and the like.")
-            table = read_columns(found[0], text=range(labels))
-            tables[name] = table.set_index(list(table.columns[:labels]))
+            tables[name] = _labelled(found[0], labels)
         try:
             return cls(**tables)
         except InputError as error:
@@ -98,6 +97,16 @@ class DecisionProblem:
 
     def _decided(self, log_likelihood: Float[np.ndarray, "*data states"]) -> Decision:
         return decide(_log(self.prior), log_likelihood, self.payoffs)
+
+
+def _labelled(path: Path, labels: list[str]) -> pd.DataFrame:
+    """Rows are named by the columns with these headings, or else by the first ones. Other text is a remark."""
+    table = read_columns(path, text=labels)
+    headed = [name for label in labels for name in table.columns if name.casefold() == label]
+    if len(headed) != len(labels):
+        table = read_columns(path, text=range(len(labels)))
+        headed = list(table.columns[: len(labels)])
+    return table.set_index(headed).select_dtypes("number")
 
 
 def _log(probabilities: Float[np.ndarray, "*shape"]) -> Float[np.ndarray, "*shape"]:

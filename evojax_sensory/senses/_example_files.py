@@ -1,6 +1,7 @@
 """Examples from folders of pictures and sounds, labelled by their names."""
 
 import re
+import unicodedata
 import zipfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -81,7 +82,7 @@ def _from_files(folder: Path, find: Callable[[Path], list[Path]], read: Callable
         raise InputError(f"{folder} is not a folder. Give one that holds the labelled files.")
     if len(files := find(folder)) > MOST_FILES:
         raise InputError(f"{folder} holds {len(files):,} files, and the limit is {MOST_FILES:,}.")
-    places = [file.relative_to(folder).with_suffix("").parts for file in files]
+    places = [Path(unicodedata.normalize("NFC", str(file.relative_to(folder)))).with_suffix("").parts for file in files]
     words = [[*place[:-1], *re.split(r"[_\s]+", place[-1])] for place in places]
     rests = [[word for at, word in enumerate(each[1:]) if at or word != each[0]] for each in words]
     has_groups = all(len(rest) > 1 or (rest and not rest[0].isdigit()) for rest in rests)

@@ -27,8 +27,8 @@ def read_text(path: Path) -> str:
     from charset_normalizer import from_bytes
 
     # No text is too odd to read: only its numbers, and the names that it shares with other files, matter.
-    text = from_bytes(_read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252", "latin_1"], threshold=10).best()
-    return str(text or "").removeprefix("\ufeff")
+    readings = from_bytes(_read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252", "latin_1"], threshold=10)
+    return str(min(readings, key=lambda each: each.encoding != "utf_8", default="")).removeprefix("\ufeff")
 
 
 def sheets(path: Path, separators: Sequence[str] = SEPARATORS) -> list[Sheet]:

@@ -4,6 +4,7 @@ import difflib
 import itertools
 import os
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +25,7 @@ _UNITS: dict[str, dict[str, float]] = {
     "order": {"": 1, "s": 1, "sec": 1, "seconds": 1, "ms": 1, "min": 1},
     "share": {"": 1, "percent": 0.01},
 }
+_SUMMARIES = "total", "totals", "grandtotal", "sum"
 _UNIT_NAMES = {name for units in _UNITS.values() for name in units}
 
 
@@ -74,6 +76,8 @@ def cells_below(
         for line, row in rows
         if any(cell != "" for cell in row) and list(map(str, row)) != header and not str(row[0]).startswith("# ")
     ]
+    if rows and squeezed(rows[-1][1][0]) in _SUMMARIES:
+        notify(f"In {path}, the last row, {rows.pop()[1][0]!r}, is taken for a summary and left out.")
     if rows and not any(isinstance(cell, float) or squeezed(cell) not in _UNIT_NAMES for cell in rows[0][1]):
         pairs = itertools.zip_longest(header, rows.pop(0)[1], fillvalue="")
         header = [
@@ -144,7 +148,13 @@ def values_of(path: Path, column: Column, heading: str, cells: "pd.Series[Cell]"
             if column.required and is_missing(cell):
                 raise ValueError("is missing")
             if column.kind == "text":
-                return f"{cell:.15g}" if isinstance(cell, float) else "" if is_missing(cell) else " ".join(cell.split())
+                return (
+                    f"{cell:.15g}"
+                    if isinstance(cell, float)
+                    else ""
+                    if is_missing(cell)
+                    else unicodedata.normalize("NFC", " ".join(cell.split()))
+                )
             return np.nan if is_missing(cell) else as_number(cell, marks) * (1 if str(cell).endswith("%") else scale)
         except ValueError as error:
             raise InputError(f"{path}, line {line}: {heading or column.name} {cell!r} {error}.") from None

@@ -16,7 +16,7 @@ FILES = {
     "prior": "state,probability\nsafe,0.8\nowl,20%",
     "likelihood": "state,quiet,alarm,bang\nOwl,0.25,0.75,0\nsafe,0.75,0.25,0",
     "outcomes": "state,action,hungry,fed,dead\nsafe,stay,1,0,0\nsafe,go,0,1,0\nowl,stay,1,0,0\nowl,go,0,0,1",
-    "values": "outcome,value\ndead,-5\nfed,1\nhungry,0",
+    "values": "value,remark,Outcome\n-5,eaten,dead\n1,,fed\n0,,hungry",
 }
 
 
@@ -73,7 +73,7 @@ def test_long_sequences_and_tiny_probabilities_do_not_underflow(tmp_path):
         ("likelihood", "Owl", "safe", "table likelihood has the row 'safe' twice"),
         ("outcomes", "\nowl,go,0,0,1", "", "table outcomes lacks the row 'owl, go'"),
         ("outcomes", "go,0,0,1", "go,0,,1", "table outcomes, row 'owl, go', column 'fed', is empty"),
-        ("values", "fed,1", "fed,1\ncold,2", "table values has the row 'cold'"),
+        ("values", "1,,fed", "1,,fed\n2,,cold", "table values has the row 'cold'"),
     ],
 )
 def test_a_fault_is_named_by_table_and_row(tmp_path, name, old, new, message):

@@ -36,6 +36,7 @@ def saved(tmp_path, text):
         CLEAN,
         CLEAN.replace(",", ";").replace(".", ","),
         CLEAN.replace(",", "\t"),
+        f"{CLEAN}\nTotal,s9,66,2912,10734,84,x",
         f"Vowels, 2020,,,,,\n\n{CLEAN}\n,,,,,,\n",
     ],
 )
