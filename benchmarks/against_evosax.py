@@ -74,27 +74,29 @@ def check_same_fitness(task, peer):
         raise SystemExit(f"The two sides give the same fitness to only {agreeing:.0%} of individuals.")
 
 
-def compare(evolution, runs):
-    """Seconds per generation on each side, timed in turn so that both meet the same noise."""
-    peer = Peer(evolution.task, evolution.population, runs)
-    check_same_fitness(evolution.task, peer)
-    began = time.perf_counter()
-    ours = Ours(evolution, runs)
-    ours.advance(1)
-    our_compile = time.perf_counter() - began
-    stride = int(np.clip(0.3 * 4 / seconds(lambda: ours.advance(4)), 4, LONGEST_STRIDE))
-    peer_stride, fastest, began = max(2, stride // 4), None, time.perf_counter()
-    for name, loop, start in peer.variants(peer_stride):
-        compiled = time.perf_counter() - began
-        taken = min(seconds(lambda: loop(start)) for _ in range(3))  # noqa: B023
-        fastest = min(fastest or (np.inf,), (taken, name, compiled, loop, start), key=lambda each: each[0])
+class Contest:
+    """Both sides, compiled."""
+
+    def __init__(self, evolution, runs):
+        peer = Peer(evolution.task, evolution.population, runs)
+        check_same_fitness(evolution.task, peer)
         began = time.perf_counter()
-    _, name, peer_compile, loop, start = fastest
-    pairs = [
-        (seconds(lambda: ours.advance(stride)) / stride, seconds(lambda: loop(start)) / peer_stride)
-        for _ in range(REPEATS)
-    ]
-    return *np.median(pairs, axis=0), name, our_compile, peer_compile
+        self.ours = Ours(evolution, runs)
+        self.ours.advance(1)
+        self.our_compile = time.perf_counter() - began
+        self.stride = int(np.clip(0.3 * 4 / seconds(lambda: self.ours.advance(4)), 4, LONGEST_STRIDE))
+        self.peer_stride = max(2, self.stride // 4) if jax.default_backend() == "cpu" else self.stride
+        self.variants, began = [], time.perf_counter()
+        for name, loop, start in peer.variants(self.peer_stride):
+            self.variants.append((name, time.perf_counter() - began, partial(loop, start)))
+            began = time.perf_counter()
+
+    def timed(self):
+        """Seconds per generation on each side, timed in turn so that both meet the same noise."""
+        name, peer_compile, loop = min(self.variants, key=lambda each: min(seconds(each[2]) for _ in range(3)))
+        ours = partial(self.ours.advance, self.stride)
+        pairs = [(seconds(ours) / self.stride, seconds(loop) / self.peer_stride) for _ in range(REPEATS)]
+        return *np.median(pairs, axis=0), name, self.our_compile, peer_compile
 
 
 def slowdown(plain, extended, runs):
@@ -137,7 +139,7 @@ def main():
     notes, timed = [], {}
     for name in options.tasks:
         evolution = design(TASKS[name], population=options.population, settings=SETTINGS.get(name)).base.evolution
-        ours, peer, layout, our_compile, peer_compile = compare(evolution, options.runs)
+        ours, peer, layout, our_compile, peer_compile = Contest(evolution, options.runs).timed()
         times = f"{1e3 * ours:.3g} | {1e3 * peer:.3g} | {peer / ours:.1f}×"
         print(f"| {name} | {times} | {our_compile:.1f} against {peer_compile:.1f} | {layout} |", flush=True)
         timed[name] = evolution

@@ -15,6 +15,8 @@ import optax
 from evosax.algorithms import SimpleGA
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
+from evojax_sensory.engine import compiler_options
+
 WIDE = {"xla_cpu_prefer_vector_width": 512}
 UNTHREADED = WIDE | {"xla_disable_hlo_passes": "cpu-parallel-task-assigner"}
 AS_OURS = UNTHREADED | {"xla_cpu_experimental_ynn_fusion_type": "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT"}
@@ -59,6 +61,9 @@ class Peer:
 
         on_cpu = jax.default_backend() == "cpu"
         yield "vmapped", jax.jit(jax.vmap(run)).lower(start).compile(WIDE if on_cpu else {}), start
+        if not on_cpu:
+            ours = compiler_options(Mesh(np.array(jax.devices()[:1]), ("runs",))) | {"xla_gpu_deterministic_ops": False}
+            yield "vmapped, our compiler options", jax.jit(jax.vmap(run)).lower(start).compile(ours), start
         devices = jax.devices()[: np.gcd(self.runs, jax.device_count())]
         if len(devices) == 1:
             return

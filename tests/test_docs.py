@@ -10,9 +10,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import evojax_sensory
+from evojax_sensory.experiments import registered
 
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
@@ -52,3 +54,18 @@ def test_docstring_examples_give_what_they_show():
     outcomes = [doctest.testmod(importlib.import_module(name)) for name in names if not name.endswith("__main__")]
     assert sum(each.attempted for each in outcomes) > 5
     assert sum(each.failed for each in outcomes) == 0
+
+
+def test_the_manuals_verdicts_are_those_of_the_findings():
+    made = subprocess.run([sys.executable, ROOT / "scripts/claims.py"], capture_output=True, check=True).stdout
+    assert made == (ROOT / "docs/claims.md").read_bytes()
+    rows = re.findall(
+        r"^\| `([\w.-]+)`.*\| \**([a-z ]+)\** \|$",
+        "".join(p.read_text() for p in ROOT.glob("docs/*.md") if p.stem != "claims"),
+        re.M,
+    )
+    findings = {path.stem: pd.read_csv(path) for path in ROOT.glob("docs/findings/*.csv")}
+    assert set(findings) == set(registered("studies"))
+    assert {pair for table in findings.values() for pair in zip(table["claim"], table["verdict"], strict=True)} <= set(
+        rows
+    )

@@ -20,8 +20,8 @@ _WHILE_STEPS = 32  # assumed, for loops whose length is unknown
 _LIBRARY_TERMS = 32  # from this length on, the library's matrix products fill their registers
 _SMALL_KERNEL = 40  # values, below which calling a kernel takes longer than running it
 _WIDE_ROW = 64  # values on a last axis, which fill vector registers unaided
-_NEAREST_VALUES = 2**14  # about one core's L1 cache
 _CACHED_VALUES = 2**18  # about one core's L2 cache
+_CARRIED_VALUES = 2**16  # of one array, which leaves room in that cache for the others
 _ACCELERATOR_VALUES = 2**27
 
 
@@ -71,7 +71,7 @@ def measure_work(jaxpr: Jaxpr) -> Work:
 
 def choose_layout(work: Work, population: int, platform: str) -> Layout:
     if platform == "cpu" and 3 * work.wide > work.elementwise + work.multiply_adds:  # such as a map that learns
-        return Layout(False, min(population, max(1, _NEAREST_VALUES // work.widest)))
+        return Layout(False, min(population, max(1, _CARRIED_VALUES // work.widest)))
     if platform == "cpu" and population >= 4 and _gains_from_lanes(work):
         # Narrow tiles keep the weights in cache; wide ones suit the small kernels of closed loops.
         small_kernels = work.elementwise < _SMALL_KERNEL * work.operations

@@ -10,7 +10,7 @@ from ._junction import Junction, Source
 from ._learning import learn_online
 from ._map_genes import MapGenes
 from ._map_quality import label_information, magnification_exponent, patches, quantisation_error, topographic_error
-from ._maps import AbstractMap, Hebbian, Kohonen, LearningSchedule, on_sphere
+from ._maps import AbstractMap, Hebbian, Kohonen, LearningSchedule, first_smallest, on_sphere
 from ._plan import Link, Plan
 from ._recurrent import Recurrent
 
@@ -39,6 +39,7 @@ __all__ = [
     "Response",
     "Source",
     "closed_loop",
+    "first_smallest",
     "label_information",
     "learn_online",
     "magnification_exponent",

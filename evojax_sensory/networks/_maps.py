@@ -47,11 +47,12 @@ def on_sphere(vectors: Float[ArrayLike, "*rows features"]) -> Float[Array, "*row
 
 
 def first_smallest(values: Float[Array, " units"]) -> Int[Array, ""]:
-    """`argmin` of values that are not negative. Their bits order as integers do, whose minimum vectorises."""
+    """A quicker `argmin`, of values that are not negative: their bits order as integers, whose minimum vectorises."""
     bits = lax.stop_gradient(values).view(f"int{8 * values.dtype.itemsize}")
     return jnp.where(bits == bits.min(), np.arange(len(bits), dtype=np.int32), len(bits)).min()
 
 
+@jax.jit  # so that it is traced once for each shape
 def squared_distances(
     weights: Float[Array, "features units"], vector: Float[ArrayLike, " features"]
 ) -> Float[Array, " units"]:

@@ -2,12 +2,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
+import jax
 import jax.numpy as jnp
 import jax.random as jr
 import numpy as np
 from jaxtyping import Array, Float, Int, PRNGKeyArray
 
 from evojax_sensory import Illustration, InputError, Real, Score, Task, derived, setting
+from evojax_sensory.networks import first_smallest
 
 from ._code import HIGHEST, LOG_CONTRASTS, LOWEST, STEP, Trials, count_table, log_likelihoods
 from ._inputs import photographed
@@ -74,7 +76,8 @@ class ContrastCoding(Task):
     def guesses(self, log_rhos: Float[Array, " neurons"], trials: Trials) -> dict[str, Int[Array, " trials"]]:
         """Places on the grid, under each prior."""
         evidence = log_likelihoods(self.table, log_rhos, trials)
-        return {"flat": evidence.argmax(1), "natural": (evidence + jnp.log(self.chances + _RAREST)).argmax(1)}
+        log_priors = {"flat": 0, "natural": jnp.log(self.chances + _RAREST)}
+        return {name: jax.vmap(first_smallest)(abs(evidence + each)) for name, each in log_priors.items()}
 
     def score(self, individual: dict[str, Float[Array, " neurons"]], stimuli: Trials, key: PRNGKeyArray) -> Score:
         rhos, usual = individual["log_rho"], self.chances @ LOG_CONTRASTS

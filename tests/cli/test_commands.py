@@ -108,3 +108,20 @@ def test_bad_input_gets_one_line_and_writes_nothing(command, tmp_path, arguments
     (line,) = done.stderr.splitlines()
     assert message in line
     assert not (tmp_path / "out").exists()
+
+
+def test_the_list_of_tasks_needs_no_jax(command):
+    done = command("tasks", environment={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "Tell a frog's call from noise" in done.stdout
+    assert " typer\n" in done.stderr
+    assert " jax\n" not in done.stderr
+
+
+def test_the_electric_sense_is_short_and_its_price_prunes_it(command, tmp_path):
+    example = Path(__file__).parents[2] / "examples/electroreception.py"
+    assert len(example.read_text().splitlines()) < 60
+    command("run", example, "--sweep", "costs.neurons=0,0.1", "--replicates", 2, "--out", "sharks")
+    runs = pd.read_csv(tmp_path / "sharks/runs.csv")
+    assert runs["miss"].max() < 0.15
+    assert runs["neurons"][1::2].max() < runs["neurons"][::2].min()
+    assert "Where the pores lie" in (tmp_path / "sharks/report.html").read_text()

@@ -1,3 +1,4 @@
+import gc
 import shutil
 
 import h5py
@@ -5,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from evojax_sensory import InputError, evolve, load
+from evojax_sensory import InputError, Notice, evolve, load, show
 from tests.toys import Peak, Template
 
 
@@ -88,3 +89,20 @@ def test_runs_can_be_founded_from_saved_populations(swept):
         evolve(Peak(size=3), **options)
     with pytest.raises(InputError, match="only 3 replicates"):
         evolve(Peak(size=4), **options | {"replicates": 4})
+
+
+def test_a_notebook_shows_the_curves_and_keeps_a_users_text_as_text():
+    results = evolve(Peak(), sweep={"label": ["<b>", "plain"]}, generations=4, replicates=2)
+    shown = results._repr_html_()
+    assert (shown.count("<polyline"), shown.count("&lt;b&gt;"), shown.count("<tr")) == (4, 1, 3)
+    assert "Fitness over generations" in show(results)._repr_html_()
+
+
+def test_unsaved_runs_outlive_their_results_only_if_they_took_long(monkeypatch):
+    brief = evolve(Peak(), generations=1, replicates=1).folder
+    monkeypatch.setattr("evojax_sensory._unsaved.WORTH_KEEPING_SECONDS", 0)
+    with pytest.warns(Notice, match="are kept in"):
+        lasting = evolve(Peak(), generations=1, replicates=1).folder
+    gc.collect()
+    assert (brief.exists(), load(lasting).finished) == (False, [0])
+    shutil.rmtree(lasting)
