@@ -10,7 +10,6 @@ from jax.experimental.xla_metadata import set_xla_metadata
 
 from ._lane_values import Order, as_seen
 
-WRITTEN = lambda: jax.default_backend() == "cpu"
 Axes = tuple[int, ...]
 Dimensions = Sequence[Sequence[Sequence[int]]]  # as in `lax.dot_general`: summed axes, then batch axes
 
@@ -20,7 +19,7 @@ def product_in_lanes(left: Array, right: Array, stored: tuple[Order, Order], dim
     summed, batch = (tuple(tuple(map(int, axes)) for axes in pair) for pair in dimensions)
     order = order_of_product(left, right, dimensions)
     way = 1 if order is None else -1
-    written_out = WRITTEN()  # a GPU would launch a kernel to slice out each term
+    written_out = jax.default_backend() == "cpu"  # a GPU would launch a kernel to slice out each term
 
     def product(*arrays: Array) -> Array:
         return _sum_of_terms(written_out, summed[::way], batch[::way], *[*map(as_seen, arrays, stored)][::way])  # type: ignore[no-any-return]

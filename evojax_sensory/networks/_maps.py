@@ -238,7 +238,7 @@ class Hebbian(AbstractMap):
             return reach * ((line < present) / (reach.sum(1) + _TINY))[:, None]  # edges get as much as the middle
 
         down, across = map(excitation, self.shape, self.size)
-        distances = squared_distances(self.weights, stimulus)  # a constant less 2 w·x
+        distances: Array = squared_distances(self.weights, stimulus)  # a constant less 2 w·x
         activity = self.present * (distances.max(where=self.present, initial=0) - distances + 1e-6)
         for _ in range(_SETTLING_ROUNDS):
             left = jax.nn.relu(activity - 0.999 * _pooled(activity))

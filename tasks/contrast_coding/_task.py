@@ -76,7 +76,7 @@ class ContrastCoding(Task):
     def guesses(self, log_rhos: Float[Array, " neurons"], trials: Trials) -> dict[str, Int[Array, " trials"]]:
         """Places on the grid, under each prior."""
         evidence = log_likelihoods(self.table, log_rhos, trials)
-        log_priors = {"flat": 0, "natural": jnp.log(self.chances + _RAREST)}
+        log_priors = {"flat": jnp.zeros(()), "natural": jnp.log(self.chances + _RAREST)}
         return {name: jax.vmap(first_smallest)(abs(evidence + each)) for name, each in log_priors.items()}
 
     def score(self, individual: dict[str, Float[Array, " neurons"]], stimuli: Trials, key: PRNGKeyArray) -> Score:
