@@ -1,9 +1,10 @@
 """Whole generations a second, as a ratio to evosax in the same process.
 
-python benchmarks/against_evosax.py [TASK …] [--runs 16] [--population 128] [--criterion]
+python benchmarks/against_evosax.py [TASK …] [--runs 16] [--population 128] [--criterion] [--limits]
 """
 
 import argparse
+import dataclasses
 import platform
 import time
 from functools import partial
@@ -15,10 +16,12 @@ import jax
 import jax.numpy as jnp
 import jax.random as jr
 import numpy as np
+from jax.sharding import Mesh, NamedSharding, PartitionSpec
 from strangers import Beacon, Brightness, Echo, Tally
 
 from evojax_sensory import configure, population_map
-from evojax_sensory.engine import LONGEST_STRIDE, Batch, group_cells
+from evojax_sensory.engine import LONGEST_STRIDE, Batch, compiler_options, group_cells
+from evojax_sensory.evolution import AbstractAlgorithm
 from evojax_sensory.experiments import design, find_task
 
 configure()  # before evosax, whose import starts JAX
@@ -111,6 +114,31 @@ def matrix_peak():
     return 2 * len(matrix) ** 3 / min(seconds(lambda: product(matrix)) for _ in range(8))
 
 
+def sigmoid_peak():
+    """The logistic functions a second of all devices, on values that stay in cache."""
+    mesh, spec, size, steps = Mesh(np.array(jax.devices()), "all"), PartitionSpec("all"), 4096, 20_000
+    values = jax.device_put(jnp.ones(size * mesh.size), NamedSharding(mesh, spec))
+
+    def repeat(start):
+        return jax.lax.fori_loop(0, steps, lambda _, x: jax.nn.sigmoid(x), start)
+
+    program = jax.jit(jax.shard_map(repeat, mesh=mesh, in_specs=spec, out_specs=spec)).lower(values)
+    compiled = program.compile(compiler_options(mesh))
+    return values.size * steps / min(seconds(lambda: compiled(values)) for _ in range(8))
+
+
+class NoBreeding(AbstractAlgorithm):
+    """Copies the population once, as any algorithm must."""
+
+    def breed(self, population, evaluation, memory, genome, key):
+        return population.of(slice(None, None, -1)), None
+
+
+def without_breeding(evolution, runs):
+    idle = Ours(dataclasses.replace(evolution, algorithm=NoBreeding()), runs)
+    return min(seconds(partial(idle.advance, 40)) for _ in range(REPEATS)) / 40
+
+
 def elman_operations(task):
     """The multiplications and additions in one lifetime's matrix products. Activations are not counted."""
     return 2 * (2 * task.pairs) * task.steps * task.features * (task.bands + 2 * task.context)
@@ -131,6 +159,7 @@ def main():
     parser.add_argument("--runs", type=int, default=16)
     parser.add_argument("--population", type=int, default=128)
     parser.add_argument("--criterion", action="store_true", help="also race tungara to its criterion")
+    parser.add_argument("--limits", action="store_true", help="also measure what bounds the ratios")
     options = parser.parse_args()
     device, peak = jax.devices()[0].device_kind, matrix_peak()
     print(f"JAX {jax.__version__}, evosax {version('evosax')}, {jax.device_count()} × {device} ({platform.machine()})")
@@ -143,8 +172,19 @@ def main():
         times = f"{1e3 * ours:.3g} | {1e3 * peer:.3g} | {peer / ours:.1f}×"
         print(f"| {name} | {times} | {our_compile:.1f} against {peer_compile:.1f} | {layout} |", flush=True)
         timed[name] = evolution
+        if options.limits and name in ("retina", "chemotaxis", "brightness", "tuning"):
+            alone = without_breeding(evolution, options.runs)
+            notes.append(f"{name} takes {1e3 * alone:.2g} ms without any breeding, which would be {peer / alone:.1f}×.")
         if name != "tungara":
             continue
+        if options.limits:
+            task, lives = evolution.task, options.runs * options.population
+            activations = lives * 2 * task.pairs * task.steps * (task.features + task.context) / sigmoid_peak()
+            products = lives * elman_operations(task) / peak
+            notes.append(
+                f"At this machine's peaks, tungara's products take {1e3 * products:.2g} ms and its activations "
+                f"{1e3 * activations:.2g} ms, which alone would be {peer / (products + activations):.1f}×."
+            )
         rate = options.runs * options.population * elman_operations(evolution.task) / ours
         notes.append(f"tungara runs at {rate / 1e9:.0f} GFLOP/s, {rate / peak:.0%} of the peak.")
         sides = (
