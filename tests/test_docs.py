@@ -28,9 +28,10 @@ def examples():
         blocks = BLOCK.findall(page.read_text())
         others = [block for block in blocks if not REHEARSAL.fullmatch(block[2])]
         if any(language in RUNNERS for language, _, _ in others):
-            yield pytest.param(others, id=page.name)
+            has_study = any(code.startswith("evojax-sensory study tungara-history") for _, _, code in others)
+            yield pytest.param(others, id=page.name, marks=[pytest.mark.thorough] * has_study)
         for block in (block for block in blocks if block not in others):
-            yield pytest.param([block], id=f"{page.name}-study", marks=pytest.mark.rehearsal)
+            yield pytest.param([block], id=f"{page.name}-study", marks=pytest.mark.thorough)
 
 
 @pytest.mark.slow

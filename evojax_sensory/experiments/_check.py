@@ -22,6 +22,7 @@ from ._runner import Runner
 from ._setup import Experiment
 
 _ROUNDS = 3
+_ONCE: dict[str, Any] = {"compiler_options": {"xla_backend_optimization_level": 0}}  # not worth optimising
 
 
 class Check(NamedTuple):
@@ -48,14 +49,15 @@ def check_experiment(experiment: Experiment) -> list[Check]:
 
 class _Examination:
     def __init__(self, run: Run, role: str) -> None:
-        self.task, self.state = run.tasks[role], jax.jit(lambda: run.found({}))()
+        self.task, self.state = run.tasks[role], jax.jit(lambda: run.found({}), **_ONCE)()
         self.live = functools.partial(run.live, role, self.state)
         self.stimuli = functools.partial(run.stimuli, role, self.state)
-        self.genes, stimuli = self.state.populations[role].genes, self.stimuli(jr.key(0))
+        self.genes, stimuli = self.state.populations[role].genes, eqx.filter_jit(self.stimuli, **_ONCE)(jr.key(0))
         self.methods: dict[str, Callable[[PRNGKeyArray], PyTree]] = {
-            "individual": self.task.individual,
-            "stimuli": self.task.stimuli,
-            "score": lambda key: self.live((self.genes.of(0), key), stimuli),
+            "individual": lambda key: self.task.individual(key),
+            "stimuli": lambda key: self.task.stimuli(key),
+            # Keys among the stimuli must be arguments: JAX's check of reuse fails on those that are closed over.
+            "score": eqx.Partial(lambda met, key: self.live((self.genes.of(0), key), met), stimuli),
         }
 
     def checks(self) -> Iterator[Check]:
@@ -88,7 +90,7 @@ class _Examination:
         for name, method in self.methods.items():
             try:
                 with jax.debug_key_reuse(True):
-                    eqx.filter_eval_shape(eqx.filter_jit(lambda key: method(key)), jr.key(0))  # noqa: B023
+                    eqx.filter_eval_shape(eqx.filter_jit(lambda call, key: call(key)), method, jr.key(0))
             except jax.errors.KeyReuseError:
                 faults.append(
                     f"{name} uses one key for two draws, which are then alike, not independent. Split it: "
@@ -136,7 +138,7 @@ def _verdict(name: str, faults: list[str], doubts: list[str] | None = None) -> C
 
 def _call(method: Callable[[PRNGKeyArray], PyTree], seed: int) -> list[Any]:
     """The arrays from one call. The method is traced anew, and random keys among them are left out."""
-    result = eqx.filter_jit(lambda key: eqx.filter(method(key), eqx.is_array))(jr.key(seed))
+    result = eqx.filter_jit(lambda key: eqx.filter(method(key), eqx.is_array), **_ONCE)(jr.key(seed))
     return [leaf for leaf in jax.tree.leaves(result) if not jnp.issubdtype(leaf.dtype, jax.dtypes.prng_key)]
 
 

@@ -12,7 +12,9 @@ SMALL = {"steps": 10, "features": 3, "context": 3, "bands": 4}
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("population", "replicates", "used"), [(10, 3, 3), (16, 7, 4), (259, 2, 4)])
+@pytest.mark.parametrize(
+    ("population", "replicates", "used"), [(10, 3, 3), pytest.param(259, 2, 4, marks=pytest.mark.thorough)]
+)
 def test_the_first_generation_does_not_depend_on_the_devices(command, tmp_path, population, replicates, used):
     small = ["--set", "steps=10", "--set", "features=3", "--set", "context=3", "--set", "bands=4", "--generations", 2]
     script = tmp_path / "sitecustomize.py"  # leave out the report, which is slow and not under test

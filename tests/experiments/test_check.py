@@ -7,12 +7,16 @@ from evojax_sensory import Score, check
 from evojax_sensory.experiments import _check, registered
 from tests.toys import Peak
 
+LIKE_ANOTHER = "multisensory", "landmarks", "interception"
+
 
 def complaints(task):
     return {each.name: (each.outcome, each.advice) for each in check(task) if each.outcome != "passed"}
 
 
-@pytest.mark.parametrize("task", list(registered("tasks")))
+@pytest.mark.parametrize(
+    "task", [pytest.param(name, marks=[pytest.mark.thorough] * (name in LIKE_ANOTHER)) for name in registered("tasks")]
+)
 def test_every_installed_task_passes(task):
     assert [each.outcome for each in check(task)] == ["passed"] * 6
 

@@ -98,6 +98,7 @@ def test_routes_that_cannot_be_used_say_why(tmp_path, text, message):
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_homing_evolves_from_random_wiring_and_the_report_moves(tmp_path):
     results = evolve(PathIntegration, generations=250, replicates=8, out=tmp_path)
     assert (results.history["mean_closest_approach"][:, 0] > 1).all()

@@ -56,7 +56,14 @@ def test_fitness_is_the_papers_formula_less_costs(formula):
     assert signs == {-1, 1}
 
 
-@pytest.mark.parametrize("frog", [None, "physalaemus_cuvieri.wav", "physalaemus_centralis.wav"])
+@pytest.mark.parametrize(
+    "frog",
+    [
+        pytest.param(None, marks=pytest.mark.thorough),
+        "physalaemus_cuvieri.wav",
+        pytest.param("physalaemus_centralis.wav", marks=pytest.mark.thorough),
+    ],
+)
 def test_most_runs_come_to_recognise_the_call_with_default_settings(request, frog):
     path = frog and request.getfixturevalue("field_data") / "calls" / frog
     results = evolve(Tungara(call=path))
