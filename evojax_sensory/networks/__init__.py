@@ -6,11 +6,13 @@ from ._closed_loop import Brain, Life, Moment, closed_loop
 from ._ctrnn import CTRNN, AbstractWired, ModCTRNN
 from ._elman import Elman
 from ._feed_forward import FeedForward
+from ._hebbian import Hebbian
 from ._junction import Junction, Source
+from ._kohonen import Kohonen
 from ._learning import learn_online
 from ._map_genes import MapGenes
 from ._map_quality import label_information, magnification_exponent, patches, quantisation_error, topographic_error
-from ._maps import AbstractMap, Hebbian, Kohonen, LearningSchedule, first_smallest, on_sphere
+from ._maps import AbstractMap, LearningSchedule, first_smallest, on_sphere
 from ._plan import Link, Plan
 from ._recurrent import Recurrent
 

@@ -8,7 +8,8 @@ import equinox as eqx
 import jax.numpy as jnp
 from jaxtyping import Array, ArrayLike, Float, Int
 
-from ._maps import Kohonen, LearningSchedule, first_smallest, squared_distances
+from ._kohonen import Kohonen
+from ._maps import LearningSchedule, first_smallest, squared_distances
 
 
 class Source(NamedTuple):

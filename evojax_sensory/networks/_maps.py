@@ -1,9 +1,9 @@
-"""Maps that organise themselves within a lifetime."""
+"""What all maps that organise themselves within a lifetime share."""
 
 import abc
 import functools
 import operator
-from typing import Literal, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import chex
 import equinox as eqx
@@ -11,15 +11,13 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import lax
-from jaxtyping import Array, ArrayLike, Bool, Float, Int, PRNGKeyArray
+from jaxtyping import Array, ArrayLike, Bool, Float, Int
 
 from ..costs import Usage
-from ._base import random_weights
 
 _UNROLLED_FEATURES = 96
-_SETTLING_ROUNDS = 2
-_TINY = 1e-20
-_FAINTEST = -40.0  # the logarithm of an activity whose products are still normal floats, which are far quicker
+TINY = 1e-20
+FAINTEST = -40.0  # the logarithm of an activity whose products are still normal floats, which are far quicker
 
 
 class LearningSchedule(NamedTuple):
@@ -43,7 +41,7 @@ class LearningSchedule(NamedTuple):
 
 def on_sphere(vectors: Float[ArrayLike, "*rows features"]) -> Float[Array, "*rows features"]:
     """Scaled to unit length."""
-    return jnp.asarray(vectors) * lax.rsqrt(jnp.square(vectors).sum(-1, keepdims=True) + _TINY)
+    return jnp.asarray(vectors) * lax.rsqrt(jnp.square(vectors).sum(-1, keepdims=True) + TINY)
 
 
 def first_smallest(values: Float[Array, " units"]) -> Int[Array, ""]:
@@ -141,113 +139,11 @@ class AbstractMap(eqx.Module):
         return eqx.tree_at(lambda own: own.weights, self, weights)  # type: ignore[no-any-return]
 
 
-def _size_within(shape: tuple[int, int], size: Int[ArrayLike, "2"] | tuple[int, int] | None) -> Int[Array, "2"]:
+def size_within(shape: tuple[int, int], size: Int[ArrayLike, "2"] | tuple[int, int] | None) -> Int[Array, "2"]:
     if len(shape) != 2 or min(shape) < 1:
         raise ValueError(f"A map's shape is its rows and columns, such as (10, 10) or (1, 50), not {shape}.")
     return jnp.clip(jnp.asarray(shape if size is None else size, int), 1, jnp.asarray(shape))
 
 
-def _normalised(weights: Float[Array, "features units"]) -> Float[Array, "features units"]:
-    return weights * lax.rsqrt(squared_distances(weights, jnp.zeros(len(weights))) + _TINY)
-
-
-class Kohonen(AbstractMap):
-    """Kohonen's self-organising map: w ← w + rate · h · (x − w), where h falls with distance from the winner.
-
-    Args:
-        size: the rows and columns that are present; by default, all.
-        neighbourhood: h is exp(−d² / 2 radius²), or "flat": 1 for rows and columns within `radius`.
-        sphere: keep weights at unit length. For stimuli of unit length, this is matching by dot product.
-        spread: weights start uniform within ± this.
-
-    Example:
-        >>> stimuli = jax.random.uniform(jax.random.key(0), (2000, 1))
-        >>> schedule = LearningSchedule.shrinking(2000, rate=(0.5, 0.01), radius=(3, 0.3))
-        >>> line = Kohonen(1, (1, 5), key=jax.random.key(1)).learn(stimuli, schedule)
-        >>> sorted(int(line(jnp.array([end]))[1]) for end in (0.0, 1.0))
-        [0, 4]
-    """
-
-    weights: Float[Array, "features units"]
-    size: Int[Array, "2"]
-    shape: tuple[int, int] = eqx.field(static=True)
-    neighbourhood: Literal["gaussian", "flat"] = eqx.field(static=True)
-    sphere: bool = eqx.field(static=True)
-
-    def __init__(
-        self,
-        features: int,
-        shape: tuple[int, int],
-        *,
-        key: PRNGKeyArray,
-        size: Int[ArrayLike, "2"] | tuple[int, int] | None = None,
-        neighbourhood: Literal["gaussian", "flat"] = "gaussian",
-        sphere: bool = False,
-        spread: float = 0.1,
-    ) -> None:
-        if neighbourhood not in ("gaussian", "flat"):
-            raise ValueError(f'neighbourhood must be "gaussian" or "flat", got {neighbourhood!r}.')
-        self.size, self.shape = _size_within(shape, size), (shape[0], shape[1])
-        weights = random_weights(features, shape[0] * shape[1], spread, key)
-        self.weights, self.neighbourhood, self.sphere = (
-            _normalised(weights) if sphere else weights,
-            neighbourhood,
-            sphere,
-        )
-
-    def bubble(self, stimulus: Float[Array, " features"], radius: Float[ArrayLike, ""]) -> Float[Array, " units"]:
-        row, column = jnp.divmod(self.winner(stimulus), self.shape[1])
-        down, across = self.cells[0] - row, self.cells[1] - column
-        if self.neighbourhood == "flat":
-            return (self.present & (jnp.maximum(abs(down), abs(across)) <= radius)).astype(float)
-        exponent = (down**2 + across**2) * (-0.5 / jnp.maximum(jnp.square(radius), _TINY))
-        return self.present * jnp.exp(jnp.maximum(exponent, _FAINTEST))
-
-    def step(self, stimulus: Float[Array, " features"], rate: Float[Array, ""], radius: Float[Array, ""]) -> Self:
-        moved = self.weights + rate * self.bubble(stimulus, radius) * (stimulus[:, None] - self.weights)
-        return self._with(_normalised(moved) if self.sphere else moved)
-
-
-class Hebbian(AbstractMap):
-    """Correlation learning: w ← w + rate · a · x, and then back to unit length. Stimuli should be `on_sphere`.
-
-    No winner is picked. The activity a starts as w·x, less its lowest value. Twice over, every unit is inhibited by
-    the pooled activity of all, Σa² / Σa, and what is left excites its neighbours, within a Gaussian of `radius`.
-    """
-
-    weights: Float[Array, "features units"]
-    size: Int[Array, "2"]
-    shape: tuple[int, int] = eqx.field(static=True)
-
-    def __init__(
-        self,
-        features: int,
-        shape: tuple[int, int],
-        *,
-        key: PRNGKeyArray,
-        size: Int[ArrayLike, "2"] | tuple[int, int] | None = None,
-    ) -> None:
-        self.size, self.shape = _size_within(shape, size), (shape[0], shape[1])
-        self.weights = _normalised(random_weights(features, shape[0] * shape[1], 1.0, key))
-
-    def bubble(self, stimulus: Float[Array, " features"], radius: Float[ArrayLike, ""]) -> Float[Array, " units"]:
-        def excitation(side: int, present: Int[Array, ""]) -> Float[Array, "side side"]:
-            line = np.arange(side)
-            exponent = np.square(line[:, None] - line) * (-0.5 / jnp.maximum(jnp.square(radius), _TINY))
-            reach = jnp.exp(jnp.maximum(exponent, _FAINTEST / 2)) * (line < present)
-            return reach * ((line < present) / (reach.sum(1) + _TINY))[:, None]  # edges get as much as the middle
-
-        down, across = map(excitation, self.shape, self.size)
-        distances: Array = squared_distances(self.weights, stimulus)  # a constant less 2 w·x
-        activity = self.present * (distances.max(where=self.present, initial=0) - distances + 1e-6)
-        for _ in range(_SETTLING_ROUNDS):
-            left = jax.nn.relu(activity - 0.999 * _pooled(activity))
-            activity = (down @ left.reshape(self.shape) @ across.T).ravel()
-        return activity / _pooled(activity)
-
-    def step(self, stimulus: Float[Array, " features"], rate: Float[Array, ""], radius: Float[Array, ""]) -> Self:
-        return self._with(_normalised(self.weights + rate * self.bubble(stimulus, radius) * stimulus[:, None]))
-
-
-def _pooled(activity: Float[Array, " units"]) -> Float[Array, ""]:
-    return activity @ activity / (activity.sum() + _TINY) + _TINY
+def normalised(weights: Float[Array, "features units"]) -> Float[Array, "features units"]:
+    return weights * lax.rsqrt(squared_distances(weights, jnp.zeros(len(weights))) + TINY)

@@ -1,0 +1,23 @@
+"""Draws docs/speed.svg from the first two tables of docs/measurements.md.
+
+python benchmarks/plot.py
+"""
+
+import re
+from pathlib import Path
+
+from evojax_sensory.reports import COLOURS, house_style, new_figure
+
+DOCS = Path(__file__).parents[1] / "docs"
+ROW = re.compile(r"^\| `?([^|:`]+)[^|]*\|[^|]+\|[^|]+\| \**([\d.]+)×\** \| (\d+×)? ?\|", re.MULTILINE)
+
+rows = ROW.findall((DOCS / "measurements.md").read_text(encoding="utf-8").partition("## On a GPU")[0])
+with house_style():
+    axes = new_figure(3.6).subplots()
+    for place, (name, ratio, goal) in enumerate(rows):
+        axes.bar_label(axes.barh(place, float(ratio), color=COLOURS[2 * ("units" in name)]), [f"{ratio}×"], padding=2)
+        axes.plot([float(goal[:-1])] * 2 if goal else [], [place - 0.45, place + 0.45] if goal else [], color="0.1")
+    axes.set_yticks(range(len(rows)), [name.strip() for name, _, _ in rows])
+    axes.set(xlabel="Times as fast as evosax (blue) or MiniSom (green), on two cores. Black marks are our goals.")
+    axes.invert_yaxis()
+    axes.figure.savefig(DOCS / "speed.svg", metadata={"Date": None})
