@@ -4,7 +4,6 @@ python benchmarks/against_evosax.py [TASK …] [--runs 16] [--population 128] [-
 """
 
 import argparse
-import dataclasses
 import platform
 import time
 from functools import partial
@@ -21,7 +20,6 @@ from strangers import Beacon, Brightness, Echo, Tally
 
 from evojax_sensory import configure, population_map
 from evojax_sensory.engine import LONGEST_STRIDE, Batch, compiler_options, group_cells
-from evojax_sensory.evolution import AbstractAlgorithm
 from evojax_sensory.experiments import design, find_task
 
 configure()  # before evosax, whose import starts JAX
@@ -127,18 +125,6 @@ def sigmoid_peak():
     return values.size * steps / min(seconds(lambda: compiled(values)) for _ in range(8))
 
 
-class NoBreeding(AbstractAlgorithm):
-    """Copies the population once, as any algorithm must."""
-
-    def breed(self, population, evaluation, memory, genome, key):
-        return population.of(slice(None, None, -1)), None
-
-
-def without_breeding(evolution, runs):
-    idle = Ours(dataclasses.replace(evolution, algorithm=NoBreeding()), runs)
-    return min(seconds(partial(idle.advance, 40)) for _ in range(REPEATS)) / 40
-
-
 def elman_operations(task):
     """The multiplications and additions in one lifetime's matrix products. Activations are not counted."""
     return 2 * (2 * task.pairs) * task.steps * task.features * (task.bands + 2 * task.context)
@@ -159,7 +145,7 @@ def main():
     parser.add_argument("--runs", type=int, default=16)
     parser.add_argument("--population", type=int, default=128)
     parser.add_argument("--criterion", action="store_true", help="also race tungara to its criterion")
-    parser.add_argument("--limits", action="store_true", help="also measure what bounds the ratios")
+    parser.add_argument("--limits", action="store_true", help="also measure what bounds tungara's ratio")
     options = parser.parse_args()
     device, peak = jax.devices()[0].device_kind, matrix_peak()
     print(f"JAX {jax.__version__}, evosax {version('evosax')}, {jax.device_count()} × {device} ({platform.machine()})")
@@ -172,9 +158,6 @@ def main():
         times = f"{1e3 * ours:.3g} | {1e3 * peer:.3g} | {peer / ours:.1f}×"
         print(f"| {name} | {times} | {our_compile:.1f} against {peer_compile:.1f} | {layout} |", flush=True)
         timed[name] = evolution
-        if options.limits and name in ("retina", "chemotaxis", "brightness", "tuning"):
-            alone = without_breeding(evolution, options.runs)
-            notes.append(f"{name} takes {1e3 * alone:.2g} ms without any breeding, which would be {peer / alone:.1f}×.")
         if name != "tungara":
             continue
         if options.limits:

@@ -69,10 +69,11 @@ class Batch:
         """Start compiling, in the background. Each program waits for its own compilation when first called."""
         if self._compiled:
             return
-        pool, options = ThreadPoolExecutor(2), compiler_options(self.mesh)
+        pool = ThreadPoolExecutor(2)
         for name in ("advance", "found", "judge"):
             # Founding happens once in a run, so optimising it would take longer than it saves.
             effort = {"xla_backend_optimization_level": 1} if name == "found" else {}
+            options = compiler_options(self.mesh, looping=name == "advance")
             self._compiled[name] = pool.submit(self.traced[name].lower().compile, options | effort)
         pool.shutdown(wait=False)
 

@@ -14,6 +14,10 @@ from ._population_map import pad_population
 
 RUNS, INDIVIDUALS = "runs", "individuals"
 _FEWEST_INDIVIDUALS = 64  # on one device; fewer would spend their time waiting for each other
+_LOOPS_ON_THE_CARD: dict[str, Any] = {  # without a launch from the host for every step
+    "xla_gpu_enable_command_buffer": "FUSION,CUBLAS,CUBLASLT,CUSTOM_CALL,WHILE,CONDITIONAL,DYNAMIC_SLICE_FUSION",
+    "xla_gpu_graph_min_graph_size": 1,
+}
 
 
 def device_mesh(runs: int, population: int) -> Mesh:
@@ -36,15 +40,11 @@ def spread_individuals(parts: int, function: Callable[[PyTree], PyTree], populat
     return jax.tree.map(lambda x: lax.all_gather(x, INDIVIDUALS, tiled=True)[:size], function(part))
 
 
-def compiler_options(mesh: Mesh) -> dict[str, Any]:
+def compiler_options(mesh: Mesh, looping: bool = True) -> dict[str, Any]:
+    """`looping` is for a program that runs for many generations."""
     platform = mesh.devices.flat[0].platform
-    if platform == "gpu":
-        return {
-            "xla_gpu_deterministic_ops": True,  # resuming promises the same bits
-            # Loops then run on the card, without a launch from the host for every step.
-            "xla_gpu_enable_command_buffer": "FUSION,CUBLAS,CUBLASLT,CUSTOM_CALL,WHILE,CONDITIONAL",
-            "xla_gpu_graph_min_graph_size": 1,
-        }
+    if platform == "gpu":  # resuming promises the same bits
+        return {"xla_gpu_deterministic_ops": True} | (_LOOPS_ON_THE_CARD if looping else {})
     if platform != "cpu":
         return {}
     return {

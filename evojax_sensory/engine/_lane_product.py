@@ -19,10 +19,9 @@ def product_in_lanes(left: Array, right: Array, stored: tuple[Order, Order], dim
     summed, batch = (tuple(tuple(map(int, axes)) for axes in pair) for pair in dimensions)
     order = order_of_product(left, right, dimensions)
     way = 1 if order is None else -1
-    written_out = jax.default_backend() == "cpu"  # a GPU would launch a kernel to slice out each term
 
     def product(*arrays: Array) -> Array:
-        return _sum_of_terms(written_out, summed[::way], batch[::way], *[*map(as_seen, arrays, stored)][::way])  # type: ignore[no-any-return]
+        return _sum_of_terms(summed[::way], batch[::way], *[*map(as_seen, arrays, stored)][::way])  # type: ignore[no-any-return]
 
     return as_seen(as_one_kernel(product, left, right), order)
 
@@ -53,10 +52,8 @@ def as_one_kernel(function: Callable[..., Array], *arrays: Array) -> Array:
     return result
 
 
-@functools.partial(jax.jit, static_argnums=(0, 1, 2), inline=True)  # traced once for all products of a shape
-def _sum_of_terms(
-    written_out: bool, summed: tuple[Axes, ...], batch: tuple[Axes, ...], outer: Array, inner: Array
-) -> Array:
+@functools.partial(jax.jit, static_argnums=(0, 1), inline=True)  # traced once for all products of a shape
+def _sum_of_terms(summed: tuple[Axes, ...], batch: tuple[Axes, ...], outer: Array, inner: Array) -> Array:
     arrays = outer, inner
     free = [[a for a in range(x.ndim - 1) if a not in summed[i] + batch[i]] for i, x in enumerate(arrays)]
     shape = (
@@ -69,15 +66,6 @@ def _sum_of_terms(
         """Where each axis of an operand goes in the result."""
         first, place = len(batch[side]) + side * len(free[0]), {axis: i for i, axis in enumerate(batch[side])}
         return place | {axis: first + i for i, axis in enumerate(free[side])} | {arrays[side].ndim - 1: len(shape) - 1}
-
-    def all_factors(side: int) -> Array:
-        array, place = arrays[side], places(side)
-        kept, terms = sorted(place, key=place.__getitem__), [array.shape[axis] for axis in summed[side]]
-        axes = [*range(len(terms)), *(len(terms) + place[axis] for axis in kept)]
-        return lax.broadcast_in_dim(lax.transpose(array, [*summed[side], *kept]), (*terms, *shape), axes)
-
-    if not written_out:
-        return (all_factors(0) * all_factors(1)).sum(tuple(range(len(summed[0]))))
 
     def factors(side: int) -> Iterator[Array]:
         array, place = arrays[side], places(side)

@@ -14,7 +14,7 @@ from jax import Array, lax
 
 from ._jaxprs import Equation, bind, summed_terms
 from ._lane_product import as_one_kernel, order_of_product, product_in_lanes
-from ._lane_sine import SCALAR_TRIGONOMETRY, sine
+from ._lane_sine import sine
 from ._lane_values import Order, Value, as_seen, as_stored
 
 UNROLL_LIMIT = 64
@@ -67,7 +67,7 @@ def _elementwise(equation: Equation, operands: Sequence[Value], width: int) -> l
 
 def _circular(equation: Equation, operands: Sequence[Value], width: int) -> list[Array]:
     angle = operands[0].array
-    if angle.dtype != jnp.float32 or not SCALAR_TRIGONOMETRY or jax.default_backend() != "cpu":
+    if angle.dtype != jnp.float32 or jax.default_backend() != "cpu":
         return _elementwise(equation, operands, width)
     return [as_one_kernel(functools.partial(sine, quarter_turns=int(equation.primitive.name == "cos")), angle)]
 

@@ -1,13 +1,10 @@
-"""A sine that vectorises. JAX 0.10 calls the C library for each number, which dominates an animal that steers."""
+"""A sine that vectorises. XLA's own, on a CPU, takes much of the time of an animal that steers."""
 
 import math
 
-import jax
 import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float32
-
-SCALAR_TRIGONOMETRY = jax.__version_info__ < (0, 12)
 
 _MANY_TURNS = 4096  # quarter turns
 # π/2 in pieces of 11 bits, whose products with the number of quarter turns are exact, and the remainder.
