@@ -15,7 +15,8 @@ rows = ROW.findall((DOCS / "measurements.md").read_text(encoding="utf-8").partit
 with house_style():
     axes = new_figure(3.6).subplots()
     for place, (name, ratio, goal) in enumerate(rows):
-        axes.bar_label(axes.barh(place, float(ratio), color=COLOURS[2 * ("units" in name)]), [f"{ratio}×"], padding=2)
+        axes.barh(place, float(ratio), color=COLOURS[2 * ("units" in name)])
+        axes.text(max(float(ratio), float(goal[:-1] or 0)) + 0.4, place, f"{ratio}×", va="center")
         axes.plot([float(goal[:-1])] * 2 if goal else [], [place - 0.45, place + 0.45] if goal else [], color="0.1")
     axes.set_yticks(range(len(rows)), [name.strip() for name, _, _ in rows])
     axes.set(xlabel="Times as fast as evosax (blue) or MiniSom (green), on two cores. Black marks are our goals.")
