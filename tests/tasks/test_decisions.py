@@ -78,8 +78,8 @@ def test_learning_rules_follow_their_equations():
         ("burrow", 0.8),
         ("dead-reckoning", 0.8),
         ("conditioning", 0.8),
-        ("landmarks", 0.3),
-        ("interception", 0.7),
+        pytest.param("landmarks", 0.3, marks=pytest.mark.thorough),
+        pytest.param("interception", 0.7, marks=pytest.mark.thorough),
         ("foraging", 0.7),
     ],
 )
