@@ -62,13 +62,10 @@ def _sum_of_terms(summed: tuple[Axes, ...], batch: tuple[Axes, ...], outer: Arra
         max(outer.shape[-1], inner.shape[-1]),
     )
 
-    def places(side: int) -> dict[int, int]:
-        """Where each axis of an operand goes in the result."""
-        first, place = len(batch[side]) + side * len(free[0]), {axis: i for i, axis in enumerate(batch[side])}
-        return place | {axis: first + i for i, axis in enumerate(free[side])} | {arrays[side].ndim - 1: len(shape) - 1}
-
     def factors(side: int) -> Iterator[Array]:
-        array, place = arrays[side], places(side)
+        array, first = arrays[side], len(batch[side]) + side * len(free[0])
+        place = {axis: i for i, axis in enumerate(batch[side])}
+        place |= {axis: first + i for i, axis in enumerate(free[side])} | {array.ndim - 1: len(shape) - 1}
         kept = sorted(place, key=place.__getitem__)
         for index in itertools.product(*(range(array.shape[axis]) for axis in summed[side])):
             at = dict(zip(summed[side], index, strict=True))

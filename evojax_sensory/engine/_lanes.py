@@ -14,7 +14,7 @@ from ._jaxprs import Equation, Jaxpr
 from ._lane_rules import apply_rule
 from ._lane_values import Order, Value, as_seen, as_stored
 
-_SHORT_STEP = {True: 64, False: 512}  # equations, on a CPU and elsewhere
+_SHORT_CPU_STEP, _SHORT_ACCELERATOR_STEP = 64, 512  # equations
 
 
 def evaluate_in_lanes(
@@ -97,7 +97,7 @@ def _steps_at_once(params: dict[str, Any], leaves_a_trace: bool) -> int:
     if (
         _jaxprs.has_loop(params["jaxpr"])
         or (on_cpu and leaves_a_trace)
-        or _jaxprs.length(params["jaxpr"]) > _SHORT_STEP[on_cpu]
+        or _jaxprs.length(params["jaxpr"]) > (_SHORT_CPU_STEP if on_cpu else _SHORT_ACCELERATOR_STEP)
     ):
         return 1
     return next((count for count in (5, 4, 3, 2) if params["length"] % count == 0), 1)

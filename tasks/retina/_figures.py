@@ -65,7 +65,7 @@ def evolved_signals(rows: Mapping[str, tuple[Results, str]], runs: Sequence[int]
     panels = figure.subplots(len(rows), len(runs), squeeze=False)
     for row, (label, (results, role)) in zip(panels, rows.items(), strict=True):
         for panel, run in zip(row, runs, strict=True):
-            draw_picture(panel, results.champion(run, role=role).picture(vars(results.task(run))["side"]))
+            draw_picture(panel, results.champion(run, role=role).picture(results.task(run).side))
         row[0].set_ylabel(label, fontsize=8)
     for panel, run in zip(panels[0], runs, strict=True):
         panel.set_title(f"Run {run}")

@@ -59,7 +59,7 @@ class HiddenPreferences(Study):
 def _of_tails(results: Mapping[str, Results]) -> list[Claim]:
     def gains(arm: str) -> "pd.Series[float]":
         drives = tail_responses(results[arm], results[arm].finished)["drive"]
-        accepted = vars(results[arm].task())["tail"]
+        accepted = results[arm].task().tail
         own = np.abs(drives.columns.to_numpy(float) - accepted).argmin()
         return drives.iloc[:, int(own) + 1 :].mean(axis=1) - drives.iloc[:, int(own)]
 
@@ -139,7 +139,7 @@ def _of_coevolution(results: Mapping[str, Results]) -> list[Claim]:
     def extremity(arm: str) -> Float[np.ndarray, " runs"]:
         return np.asarray((last(arm, "signaller.mean_extremity") + last(arm, "rival.mean_extremity")) / 2)
 
-    start, above = vars(results["coevolution"].task())["tail"], Expected(above=0)
+    start, above = results["coevolution"].task().tail, Expected(above=0)
     coevolving, comparing, frozen = (mean_estimate(last(arm, "signaller.mean_tail") - start) for arm in _RECEIVERS)
     growth = "Pixels by which the mean tail grows against its survival cost, with coevolving receivers."
     return [
@@ -178,7 +178,7 @@ def _of_coevolution(results: Mapping[str, Results]) -> list[Claim]:
 def _symmetry_figure(results: Results) -> Illustration:
     figure, responses = new_figure(2.6), _symmetry(results)
     *pictures, means = figure.subplots(1, 4, width_ratios=(1, 1, 1, 2.2))
-    for panel, (name, picture) in zip(pictures, versions(vars(results.task())["accepted"]).items(), strict=True):
+    for panel, (name, picture) in zip(pictures, versions(results.task().accepted).items(), strict=True):
         draw_picture(panel, picture)
         panel.set_title(name.capitalize())
     means.plot(responses.to_numpy().T, color="0.85", linewidth=0.6)
