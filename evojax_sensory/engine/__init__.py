@@ -2,11 +2,10 @@
 
 from ._batch import LONGEST_STRIDE, Batch, Slots
 from ._cells import Group, group_cells
-from ._devices import compiler_options
 from ._evolution import Evolution, Run, RunState, cast, column
 from ._history import History
 from ._judging import CONTEST_ROUNDS, FRESH_ROUNDS, Front
-from ._population_map import population_map
+from ._mapping import population_map
 
 __all__ = [
     "CONTEST_ROUNDS",
@@ -22,7 +21,6 @@ __all__ = [
     "Slots",
     "cast",
     "column",
-    "compiler_options",
     "group_cells",
     "population_map",
 ]

@@ -19,11 +19,11 @@ from jax.sharding import NamedSharding, PartitionSpec
 from jaxtyping import Array, Float, Int, PyTree
 from numpy.typing import NDArray
 
+from ..compiler import Target, compiler_options, usual_target
 from ._cells import STATIC_ARRAY_WARNING, Group
-from ._devices import INDIVIDUALS, RUNS, compiler_options, device_mesh, spread_individuals
+from ._devices import INDIVIDUALS, RUNS, device_mesh, spread_individuals
 from ._evolution import Run, RunState, run_key
 from ._judging import Champion, judge
-from ._kernels import with_quick_kernels
 
 LONGEST_STRIDE = 256
 """The most generations that one call advances, and so the most whose records a device holds."""
@@ -39,8 +39,14 @@ class Slots(NamedTuple):
 class Batch:
     """Traces the programs for up to `size` runs of a group, which finds a task's faults. `compile` comes next."""
 
-    def __init__(self, group: Group, size: int, inherits: bool = False) -> None:
-        self.group, self.mesh = group, device_mesh(size, group.first.population)
+    def __init__(
+        self, group: Group, size: int, inherits: bool = False, target: Target | None = None, devices: Sequence[Any] = ()
+    ) -> None:
+        devices = devices or jax.devices()
+        self.group = group
+        self.inherits = inherits
+        self.target = target or usual_target(devices[0])
+        self.mesh = device_mesh(size, group.first.population, devices)
         self.per_device = math.ceil(size / self.mesh.shape[RUNS])
         self.size = self.per_device * self.mesh.shape[RUNS]
         self.columns: list[str] = []
@@ -72,7 +78,7 @@ class Batch:
             return
         pool = ThreadPoolExecutor(2)
         for name in ("advance", "found", "judge"):
-            options = compiler_options(self.mesh, looping=name == "advance")
+            options = compiler_options(self.target, looping=name == "advance")
             self._compiled[name] = pool.submit(self.traced[name].lower().compile, options)
         pool.shutdown(wait=False)
 
@@ -123,20 +129,26 @@ class Batch:
     def _trace(self, function: Callable[..., PyTree], *per_run: PyTree) -> Any:
         spread = functools.partial(spread_individuals, self.mesh.shape[INDIVIDUALS])
         # A core takes its runs one by one, each in its cache. An accelerator needs them all to be kept busy.
-        in_turn = jax.default_backend() == "cpu"
+        in_turn = self.target.platform == "cpu"
 
         def on_one_device(shared: dict[int, Any], *rows: PyTree) -> PyTree:
             def one_run(row: PyTree) -> PyTree:
                 (arguments, seed, replicate), *rest = row
                 evolution = self.group.with_arguments(shared | arguments)
-                return function(Run(evolution, self.group.anatomies, run_key(seed, replicate), spread), *rest)
+                return function(
+                    Run(evolution, self.group.anatomies, run_key(seed, replicate), self.target, spread), *rest
+                )
 
             return lax.map(one_run, rows) if in_turn else jax.vmap(one_run)(rows)
 
         by_run = self._by_run.spec
         specs = PartitionSpec(), *[by_run] * len(per_run)
         program = jax.shard_map(
-            with_quick_kernels(on_one_device), mesh=self.mesh, in_specs=specs, out_specs=by_run, check_vma=False
+            self.target.with_quick_kernels(on_one_device),
+            mesh=self.mesh,
+            in_specs=specs,
+            out_specs=by_run,
+            check_vma=False,
         )
         with jax.default_matmul_precision("highest"):  # accelerators would otherwise round to 10 bits or fewer
             return jax.jit(program, out_shardings=self._by_run).trace(self._shared, *per_run)

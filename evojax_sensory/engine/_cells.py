@@ -14,6 +14,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from ..compiler import Target
 from ..evolution import Anatomy
 from ._evolution import Evolution, Run
 from ._judging import judge
@@ -70,7 +71,7 @@ class Group:
         leaves = jax.tree.leaves(self.first)
 
         def one_generation(arguments: dict[int, Any]) -> Any:
-            run = Run(self.with_arguments(arguments), self.anatomies, jax.random.key(0))
+            run = Run(self.with_arguments(arguments), self.anatomies, jax.random.key(0), Target("cpu", plain=True))
             state = run.found({})
             return run.step(state), judge(run, state)
 

@@ -3,6 +3,7 @@
 A run holds one population for each role. Most tasks have only the focal one.
 """
 
+import dataclasses
 import enum
 import functools
 import operator
@@ -15,12 +16,11 @@ import jax.numpy as jnp
 import jax.random as jr
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, PyTree, UInt32
 
+from ..compiler import Target, population_map
 from ..errors import InputError
-from ..evolution import AbstractAlgorithm, Anatomy, Evaluation, Genes
+from ..evolution import AbstractAlgorithm, Anatomy, Evaluation, Genes, Genome
 from ..task import FOCAL, Score, Task
 from ._history import History
-from ._kernels import as_one_kernel
-from ._population_map import population_map
 from ._statistics import summarise
 
 Spread = Callable[[Callable[[PyTree], PyTree], PyTree], PyTree]
@@ -86,14 +86,26 @@ class Run:
     """The functions of one run. It is made inside the compiled program, where floats and the key are traced."""
 
     def __init__(
-        self, evolution: Evolution, anatomies: Mapping[str, Anatomy], key: PRNGKeyArray, spread: Spread = operator.call
+        self,
+        evolution: Evolution,
+        anatomies: Mapping[str, Anatomy],
+        key: PRNGKeyArray,
+        target: Target,
+        spread: Spread = operator.call,
     ) -> None:
-        self.evolution, self.anatomies, self.spread = evolution, anatomies, spread
+        self.evolution = evolution
+        self.anatomies = anatomies
+        self.target = target
+        self.spread = spread
         self.tasks = cast(evolution.task)
-        self.genomes = {role: anatomies[role].genome(task) for role, task in self.tasks.items()}
+        self.genomes = {role: self._genome(role) for role in self.tasks}
         keys = jr.split(key, (len(self.tasks), len(Purpose)))
         self.keys = dict(zip(self.tasks, keys, strict=True))
         self.models = {role: task.individual(self.keys[role][Purpose.FIXED]) for role, task in self.tasks.items()}
+
+    def _genome(self, role: str) -> Genome:
+        genome = self.anatomies[role].genome(self.tasks[role])
+        return dataclasses.replace(genome, on_accelerator=self.target.platform != "cpu")
 
     def found(self, inherited: Mapping[str, Mapping[str, Array]]) -> RunState:
         """Generation 0. For a role in `inherited`, the founders have those arrays instead of random ones."""
@@ -156,7 +168,7 @@ class Run:
             drawn = jr.randint(sample_key, (task.partners_met(),), 0, self.evolution.population)
             express = functools.partial(self._express, other, state)
             partners[other] = eqx.filter_vmap(express)(state.populations[other].genes.of(drawn))
-        return task.meet_partners(task.stimuli(own_key), partners)
+        return task.meet_partners(self.target.with_fused_loops(task.stimuli)(own_key), partners)
 
     def live(self, role: str, state: RunState, member: tuple[Genes, PRNGKeyArray], stimuli: PyTree) -> Score:
         task = self.tasks_now(state)[role]
@@ -177,23 +189,24 @@ class Run:
         if not self.evolution.algorithm.needs_slopes:
             return evaluation_of(task, self.scores(role, state, key))
         slopes, scores = self._everyone(self._live_with_slopes, role, state, key)
-        return evaluation_of(task, _with_losers(scores))._replace(slopes=slopes)
+        return evaluation_of(task, self._with_losers(scores))._replace(slopes=slopes)
 
     def scores(self, role: str, state: RunState, key: PRNGKeyArray) -> Score:
-        return _with_losers(self._everyone(self.live, role, state, key))
+        return self._with_losers(self._everyone(self.live, role, state, key))
 
     def _everyone(self, live: Callable[..., PyTree], role: str, state: RunState, key: PRNGKeyArray) -> Any:
         stimuli_key, life_key = jr.split(key)
         stimuli = self.stimuli(role, state, stimuli_key)
-        lives = population_map(functools.partial(live, role, state))
+        lives = population_map(functools.partial(live, role, state), self.target)
         members = state.populations[role].genes, jr.split(life_key, self.evolution.population)
         return self.spread(lambda part: lives(part, stimuli), members)
 
+    def _with_losers(self, scores: Score) -> Score:
+        def finite_or_lowest(fitness: Float[Array, " population"]) -> Float[Array, " population"]:
+            return jnp.where(jnp.isfinite(fitness), fitness, -jnp.inf)
 
-def _with_losers(scores: Score) -> Score:
-    # In a kernel of its own, or else XLA works a fitness out again for every tournament that it enters.
-    fitness = as_one_kernel(lambda values: jnp.where(jnp.isfinite(values), values, -jnp.inf), scores.fitness)
-    return Score(fitness, **scores.measures)
+        # Or else XLA works a fitness out again for every tournament that it enters.
+        return Score(self.target.computed_once(finite_or_lowest, scores.fitness), **scores.measures)
 
 
 def evaluation_of(task: Task, scores: Score) -> Evaluation:

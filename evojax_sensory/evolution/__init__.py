@@ -1,7 +1,7 @@
 """Genes, and the small parts that make an evolutionary algorithm."""
 
+from .._clipping import clipped
 from ._algorithm import AbstractAlgorithm, Evaluation, GeneticAlgorithm
-from ._clipping import clipped
 from ._crossover import AbstractCrossover, OnePoint, SimulatedBinary, Uniform
 from ._dominance import crowding_distances, pareto_ranks, viable_objectives
 from ._genes import Bits, Choice, Fixed, Gene, Real

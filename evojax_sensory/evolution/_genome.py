@@ -86,6 +86,7 @@ class Genome:
     """The evolving arrays of an individual, in their order along one chromosome."""
 
     segments: tuple[Segment, ...]
+    on_accelerator: bool = False  # where operators find random numbers cheap, and loops dear
 
     def of_kind(self, kind: type) -> list[Segment]:
         return [segment for segment in self.segments if isinstance(segment.kind, kind)]

@@ -5,15 +5,14 @@ import itertools
 from collections.abc import Callable
 from typing import Any
 
-import jax
 import jax.numpy as jnp
 import jax.random as jr
 import numpy as np
 from jax import lax
 from jaxtyping import Array, Float, Int, PRNGKeyArray
 
+from .._clipping import clipped
 from ..settings import Configurable, setting
-from ._clipping import clipped
 from ._genes import Choice, Real
 from ._genome import Genes, Genome
 
@@ -46,7 +45,7 @@ class Mutation(Configurable):
         def step(loci: Array, uniform: Array) -> tuple[Array, Array]:
             return loci, np.sqrt(2).item() * lax.erf_inv(2 * uniform - 1 + 2.0**-24)
 
-        if jax.default_backend() == "cpu":
+        if not genome.on_accelerator:
             steps = _sprinkle(reals, reals.shape[1], self.rate, step, key)
         else:  # where random numbers are cheap, and loops are not; a lot below the rate is uniform up to it
             lots = jr.uniform(key, reals.shape)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import jax
 import jax.random as jr
 
+from ..compiler import Target
 from ..costs import Costs, Usage
 from ..engine import Evolution, Run
 from ..errors import InputError
@@ -23,7 +24,7 @@ def founders_usage(task: Task) -> Usage:
 
     @jax.jit
     def means() -> dict[str, jax.Array]:
-        run = Run(evolution, anatomies, jr.key(0))
+        run = Run(evolution, anatomies, jr.key(0), Target(jax.default_backend(), plain=True))
         return {name.removeprefix("mean_"): value for name, value in run.step(run.found({}))[1].items()}
 
     with explained(task):

@@ -14,6 +14,7 @@ import numpy as np
 from jax.extend import core
 from jaxtyping import PRNGKeyArray, PyTree
 
+from ..compiler import usual_target
 from ..engine import Run, population_map
 from ..errors import InputError
 from ..task import FOCAL, Score
@@ -38,7 +39,7 @@ def check_experiment(experiment: Experiment) -> list[Check]:
     except InputError as error:
         return [Check("shapes", "failed", str(error))]
     evolution = experiment.setups[0].evolution
-    run = Run(evolution, evolution.anatomies(), jr.key(0))
+    run = Run(evolution, evolution.anatomies(), jr.key(0), usual_target(jax.devices()[0]))
     checks = [Check("shapes", "passed")]
     with explained(evolution.task):
         for role in run.tasks:

@@ -47,7 +47,7 @@ def runs_per_shard(group: Group, generations: int, hardware: Hardware) -> int:
 def check_memory(batch: Batch) -> None:
     """Once the programs are traced, the arrays of a lifetime and of the stimuli are known too."""
     largest = max(max(_array_bytes(traced.jaxpr.jaxpr), default=0) for traced in batch.traced.values())
-    needed = 2 * largest * (batch.mesh.size if jax.default_backend() == "cpu" else 1)
+    needed = 2 * largest * (batch.mesh.size if batch.target.platform == "cpu" else 1)
     if needed > (memory := _memory()):
         raise InputError(
             f"Scoring needs about {_size(needed)} of memory, and there is {_size(memory)}. Reduce the number or "

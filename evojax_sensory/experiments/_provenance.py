@@ -18,6 +18,7 @@ import jax.numpy as jnp
 import jax.random as jr
 import numpy as np
 
+from ..compiler import Target
 from ..engine import Run
 from ..settings import Configurable, describe_settings
 from ._folder import Folder
@@ -96,7 +97,7 @@ def _digest_source(experiment: Experiment) -> str:
     anatomies = evolution.anatomies()
 
     def one_generation() -> Any:
-        run = Run(evolution, anatomies, jr.key(0))
+        run = Run(evolution, anatomies, jr.key(0), Target("cpu"))
         return run.step(run.found({}))
 
     jaxpr = jax.make_jaxpr(one_generation)()

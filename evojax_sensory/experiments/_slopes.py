@@ -4,6 +4,7 @@ import jax
 import jax.numpy as jnp
 import jax.random as jr
 
+from ..compiler import Target
 from ..engine import Group, Run
 from ..errors import InputError
 from ..task import FOCAL
@@ -16,7 +17,7 @@ def check_slopes(group: Group) -> None:
 
     @jax.jit
     def has_slope() -> jax.Array:
-        run = Run(group.first, group.anatomies, jr.key(0))
+        run = Run(group.first, group.anatomies, jr.key(0), Target(jax.default_backend(), plain=True))
         slopes = run.evaluate(FOCAL, run.found({}), jr.key(1)).slopes
         return jnp.stack([(abs(each) > 0).any() for each in jax.tree.leaves(slopes)]).any()
 

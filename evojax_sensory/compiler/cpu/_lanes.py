@@ -10,12 +10,12 @@ import jax.numpy as jnp
 from jax import Array, lax
 from jax.extend import core
 
-from . import _jaxprs
-from ._jaxprs import Equation, Jaxpr
+from .. import _jaxprs
+from .._jaxprs import Equation, Jaxpr
 from ._lane_rules import apply_rule
 from ._lane_values import Order, Value, as_seen, as_stored
 
-_SHORT_CPU_STEP, _SHORT_ACCELERATOR_STEP = 64, 512  # equations
+_SHORT_STEP = 64  # equations
 
 
 class _Orders(eqx.Module):
@@ -99,12 +99,7 @@ def _scan(params: dict[str, Any], operands: list[Value], mapped: list[bool], wid
 
 def _steps_at_once(params: dict[str, Any], leaves_a_trace: bool) -> int:
     """Short steps are written out a few at a time, so that running sums and copies of the carry fuse across them."""
-    on_cpu = jax.default_backend() == "cpu"
-    if (
-        _jaxprs.has_loop(params["jaxpr"])
-        or (on_cpu and leaves_a_trace)
-        or _jaxprs.length(params["jaxpr"]) > (_SHORT_CPU_STEP if on_cpu else _SHORT_ACCELERATOR_STEP)
-    ):
+    if _jaxprs.has_loop(params["jaxpr"]) or leaves_a_trace or _jaxprs.length(params["jaxpr"]) > _SHORT_STEP:
         return 1
     return next((count for count in (5, 4, 3, 2) if params["length"] % count == 0), 1)
 

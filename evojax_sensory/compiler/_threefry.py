@@ -13,6 +13,8 @@ from jaxtyping import Array, UInt32
 _ROTATIONS = (13, 15, 26, 6), (17, 29, 16, 24)
 _PARITY = 0x1BD11BDA
 
+Words = UInt32[Array, "*shape"]
+
 
 def bits(keys: UInt32[Array, "*keys 2"], shape: tuple[int, ...]) -> UInt32[Array, "*keys draws"]:
     first, second = _hashed(keys, lax.iota(jnp.uint32, math.prod(shape)))
@@ -29,8 +31,11 @@ def fold_in(keys: UInt32[Array, "*keys 2"], messages: UInt32[Array, "*keys"]) ->
 
 
 def _hashed(keys: UInt32[Array, "*keys 2"], counters: UInt32[Array, "*keys n"]) -> tuple[Array, Array]:
-    """Threefry-2x32 with 20 rounds (Salmon and others, 2011), of counters whose first word is zero."""
-    one, other, counters = jnp.broadcast_arrays(keys[..., :1], keys[..., 1:], counters)
+    return hashed_words(*jnp.broadcast_arrays(keys[..., :1], keys[..., 1:], counters))
+
+
+def hashed_words(one: Words, other: Words, counters: Words) -> tuple[Words, Words]:
+    """Threefry-2x32 with 20 rounds (Salmon and others, 2011), for a key's two words and a counter's second."""
     schedule = one, other, one ^ other ^ _PARITY
     first, second = one, other + counters
     for block in range(1, 6):  # in `lax`, which is traced several times as fast as the operators are

@@ -2,15 +2,17 @@
 
 import functools
 import math
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import jax
 from jax.extend import core
 
 Equation = Any  # JAX does not type the parameters of its equations
 Jaxpr = Any  # open or closed
+Value = TypeVar("Value")
 
+_WHILE_STEPS = 32  # assumed, for loops whose length is unknown
 _CALL_BODIES = {
     "jit": "jaxpr",
     "closed_call": "call_jaxpr",
@@ -76,6 +78,38 @@ def bind(equation: Equation, *operands: Any, **changed: Any) -> list[Any]:
     return list(result) if equation.primitive.multiple_results else [result]
 
 
+def interpret(
+    jaxpr: Jaxpr,
+    inputs: Sequence[Value],
+    apply: Callable[[Equation, list[Value]], Sequence[Value]],
+    of_constant: Callable[[Any, Any], Value],
+    constants: Sequence[Any] | None = None,
+) -> list[Value]:
+    """Go through a jaxpr with values of any kind, and give those of its outputs.
+
+    Args:
+        apply: gives the results of one equation from its operands.
+        of_constant: makes a value from a constant and its abstract type.
+        constants: in place of the jaxpr's own.
+    """
+    jaxpr, own_constants = opened(jaxpr)
+    known = dict(zip(jaxpr.invars, inputs, strict=True))
+    for variable, constant in zip(jaxpr.constvars, own_constants if constants is None else constants, strict=True):
+        known[variable] = of_constant(constant, variable.aval)
+
+    def read(variable: Any) -> Value:
+        if isinstance(variable, core.Literal):
+            return of_constant(variable.val, variable.aval)
+        return known[variable]
+
+    for equation in jaxpr.eqns:
+        operands = [read(variable) for variable in equation.invars]
+        with equation.ctx.manager:
+            results = apply(equation, operands)
+        known.update(zip(equation.outvars, results, strict=True))
+    return [read(variable) for variable in jaxpr.outvars]
+
+
 def mapped_variables(jaxpr: Jaxpr, mapped: Sequence[bool]) -> set[Any]:
     """The variables that depend on the inputs marked in `mapped`."""
     jaxpr, _ = opened(jaxpr)
@@ -136,6 +170,39 @@ def _settled(body: Jaxpr, loop: Loop, mapped: list[bool]) -> list[bool]:
         if merged == mapped[carry]:
             return mapped
         mapped[carry] = merged
+
+
+def mapped_equations(jaxpr: Jaxpr, mapped: Sequence[bool], times: int) -> Iterator[tuple[Equation, list[bool], int]]:
+    """Each equation that differs between individuals, its mapped operands, and how often it runs."""
+    variables = mapped_variables(jaxpr, mapped)
+    equation: core.JaxprEqn
+    for equation in opened(jaxpr)[0].eqns:
+        flags = among(equation.invars, variables)
+        name = equation.primitive.name
+        params = equation.params
+        if not any(flags):
+            continue
+        yield equation, flags, times
+        if (body := called(equation)) is not None:
+            yield from mapped_equations(body, flags, times)
+        elif name == "scan":
+            yield from mapped_equations(params["jaxpr"], scan_inputs(params, flags), times * params["length"])
+        elif name == "while":
+            inputs = while_inputs(params, flags)[params["cond_nconsts"] :]
+            yield from mapped_equations(params["body_jaxpr"], inputs, times * _WHILE_STEPS)
+        elif name == "cond":
+            for branch in params["branches"]:
+                yield from mapped_equations(branch, flags[1:], times)
+
+
+def size(variable: Any) -> int:
+    return math.prod(int(length) for length in getattr(variable.aval, "shape", ()))
+
+
+def largest_mapped_array(jaxpr: Jaxpr) -> int:
+    """The size of the largest array that differs between individuals."""
+    equations = mapped_equations(jaxpr, [True] * len(jaxpr.in_avals), 1)
+    return max([1, *(size(variable) for equation, _, _ in equations for variable in equation.outvars)])
 
 
 def substituted(jaxpr: Jaxpr, stand_in: Callable[[Equation], Callable[..., Any] | None], sparing: str) -> Jaxpr:

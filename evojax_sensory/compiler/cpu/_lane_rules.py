@@ -12,7 +12,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array, lax
 
-from ._jaxprs import Equation, bind, summed_terms
+from .._jaxprs import Equation, bind, summed_terms
 from ._kernels import as_one_kernel, joined
 from ._lane_product import order_of_product, product_in_lanes
 from ._lane_values import Order, Value, as_seen, as_stored

@@ -1,27 +1,23 @@
-"""Chooses how to lay a population out in memory, from one individual's jaxpr and the device.
+"""Chooses how to lay a population out in memory, from one individual's jaxpr.
 
 Nothing is timed: a choice made by timing would let noise change the rounding, and so the results.
 """
 
 import dataclasses
 import math
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from jax.extend import core
-
-from . import _jaxprs
-from ._jaxprs import Equation, Jaxpr
+from .. import _jaxprs
+from .._jaxprs import Equation, Jaxpr
+from .._tiles import even_tile
 from ._lane_rules import UNROLL_LIMIT, is_vectorised
 
 _REPEATS = 8  # this many steps or products make a computation recurrent
-_WHILE_STEPS = 32  # assumed, for loops whose length is unknown
 _LIBRARY_TERMS = 32  # from this length on, the library's matrix products fill their registers
 _SMALL_KERNEL = 40  # values, below which calling a kernel takes longer than running it
 _WIDE_ROW = 64  # values on a last axis, which fill vector registers unaided
 _CACHED_VALUES = 2**18  # about one core's L2 cache
 _CARRIED_VALUES = 2**16  # of one array, which leaves room in that cache for the others
-_ACCELERATOR_VALUES = 2**27
 
 
 class Layout(NamedTuple):
@@ -47,8 +43,8 @@ class Work:
 
 def measure_work(jaxpr: Jaxpr) -> Work:
     work, own_products = Work(), 0
-    for equation, mapped, times in _mapped_equations(jaxpr, [True] * len(jaxpr.in_avals), 1):
-        size = max((_size(variable) for variable in equation.outvars), default=0)
+    for equation, mapped, times in _jaxprs.mapped_equations(jaxpr, [True] * len(jaxpr.in_avals), 1):
+        size = max((_jaxprs.size(variable) for variable in equation.outvars), default=0)
         work.largest = max(work.largest, size)
         if _has_mapped_body(equation):
             continue
@@ -71,16 +67,12 @@ def measure_work(jaxpr: Jaxpr) -> Work:
     return work
 
 
-def choose_layout(work: Work, population: int, platform: str) -> Layout:
-    if platform == "cpu" and 3 * work.wide > work.elementwise + work.multiply_adds:  # such as a map that learns
+def choose_layout(work: Work, population: int) -> Layout:
+    if 3 * work.wide > work.elementwise + work.multiply_adds:  # such as a map that learns
         return Layout(False, min(population, max(1, _CARRIED_VALUES // work.widest)))
-    if platform == "cpu" and population >= 4 and (_is_recurrent(work) or _has_small_layers(work)):
+    if population >= 4 and (_is_recurrent(work) or _has_small_layers(work)):
         return Layout(True, min(_lanes_on_a_core(work), 16 * math.ceil(population / 16)))
-    if platform == "gpu" and _is_recurrent(work) and 3 * work.wide < work.elementwise:
-        return Layout(True, min(population, max(1, _ACCELERATOR_VALUES // work.largest)))
-    budget = _CACHED_VALUES if platform == "cpu" else _ACCELERATOR_VALUES
-    tiles = math.ceil(population / max(1, budget // work.largest))
-    return Layout(False, math.ceil(population / max(1, tiles)))
+    return Layout(False, even_tile(population, most=_CACHED_VALUES // work.largest))
 
 
 def _is_recurrent(work: Work) -> bool:
@@ -103,32 +95,5 @@ def _lanes_on_a_core(work: Work) -> int:
     return 128 if work.elementwise < _SMALL_KERNEL * work.operations else 64
 
 
-def _size(variable: Any) -> int:
-    return math.prod(int(length) for length in getattr(variable.aval, "shape", ()))
-
-
 def _has_mapped_body(equation: Equation) -> bool:
     return equation.primitive.name in ("scan", "while", "cond") or _jaxprs.called(equation) is not None
-
-
-def _mapped_equations(jaxpr: Jaxpr, mapped: Sequence[bool], times: int) -> Iterator[tuple[Equation, list[bool], int]]:
-    """Each equation that differs between individuals, its mapped operands, and how often it runs."""
-    variables = _jaxprs.mapped_variables(jaxpr, mapped)
-    equation: core.JaxprEqn
-    for equation in _jaxprs.opened(jaxpr)[0].eqns:
-        flags = _jaxprs.among(equation.invars, variables)
-        name = equation.primitive.name
-        params = equation.params
-        if not any(flags):
-            continue
-        yield equation, flags, times
-        if (body := _jaxprs.called(equation)) is not None:
-            yield from _mapped_equations(body, flags, times)
-        elif name == "scan":
-            yield from _mapped_equations(params["jaxpr"], _jaxprs.scan_inputs(params, flags), times * params["length"])
-        elif name == "while":
-            inputs = _jaxprs.while_inputs(params, flags)[params["cond_nconsts"] :]
-            yield from _mapped_equations(params["body_jaxpr"], inputs, times * _WHILE_STEPS)
-        elif name == "cond":
-            for branch in params["branches"]:
-                yield from _mapped_equations(branch, flags[1:], times)

@@ -6,7 +6,7 @@ import pytest
 import scipy.special
 from jax import lax
 
-from evojax_sensory.engine._kernels import with_quick_kernels
+from evojax_sensory.compiler.cpu import with_quick_kernels
 
 pytestmark = pytest.mark.skipif(jax.default_backend() != "cpu", reason="only a CPU has its kernels replaced")
 EXACT = {lax.logistic: scipy.special.expit, lax.tanh: np.tanh, lax.sin: np.sin, lax.cos: np.cos}

@@ -13,8 +13,9 @@ from jax.experimental.xla_metadata import set_xla_metadata
 from jax.extend import core
 from jaxtyping import PyTree
 
-from . import _elementary, _jaxprs, _threefry
-from ._jaxprs import Equation
+from .. import _jaxprs, _threefry
+from .._jaxprs import Equation
+from . import _elementary
 
 _ELEMENTARY = {
     "logistic": _elementary.logistic,
@@ -30,10 +31,7 @@ def as_one_kernel(function: Callable[..., Array], *arrays: Array) -> Array:
 
     Left to fuse freely, XLA recomputes the layer before inside every term of a sum, at up to 100 times the cost.
     It ignores optimization barriers in JAX 0.10, but never fuses across a call that it may not inline.
-    On an accelerator, where each kernel costs a launch, it fuses well by itself.
     """
-    if jax.default_backend() != "cpu":
-        return function(*arrays)
 
     def one_kernel(*operands: Array) -> Array:
         return function(*operands)
@@ -49,8 +47,6 @@ def joined(concatenation: Equation, *pieces: Array) -> Array:
 
 def with_quick_kernels(function: Callable[..., PyTree]) -> Callable[..., PyTree]:
     """The same function, to rounding, and with the same random numbers. Take any derivatives inside it."""
-    if jax.default_backend() != "cpu":
-        return function
 
     def quick(*arguments: PyTree) -> PyTree:
         jaxpr, result = jax.make_jaxpr(function, return_shape=True)(*arguments)

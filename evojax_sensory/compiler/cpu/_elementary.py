@@ -9,7 +9,7 @@ import jax.numpy as jnp
 from jax import lax
 from jaxtyping import Array, Float32, Int32
 
-from ..evolution import clipped
+from ..._clipping import clipped
 
 _MANY_TURNS = 2048  # half turns
 # π in pieces of 11 bits, whose products with the number of half turns are exact, and the remainder.

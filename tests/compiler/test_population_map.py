@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from jax import lax
 
 from evojax_sensory import population_map
-from evojax_sensory.engine._layout import choose_layout, measure_work
+from evojax_sensory.compiler.cpu._layout import choose_layout, measure_work
 from evojax_sensory.networks import Elman, FeedForward
 
 
@@ -180,28 +180,14 @@ def test_nobody_and_mismatched_arrays():
         population_map(lambda x, _: x)((jnp.zeros(2), jnp.zeros(3)), None)
 
 
-def test_lanes_are_chosen_for_small_networks_but_not_on_a_tpu():
-    def layout(network, stimuli, platform="cpu"):
+def test_lanes_are_chosen_for_small_networks():
+    def layout(network, stimuli):
         jaxpr = jax.make_jaxpr(lambda net: jax.vmap(net)(stimuli))(network)
-        return choose_layout(measure_work(jaxpr), 128, platform).lanes
+        return choose_layout(measure_work(jaxpr), 128).lanes
 
     key, sounds = jr.key(0), jnp.zeros((12, 70, 15))
     assert layout(Elman(15, 12, 12, 1, key=key), sounds)
-    assert not layout(Elman(15, 12, 12, 1, key=key), sounds, "tpu")
     assert not layout(Elman(15, 128, 128, 1, key=key), sounds)
     assert layout(FeedForward((36, 10, 1), key=key), jnp.zeros((64, 36)))
-    assert not layout(FeedForward((36, 10, 1), key=key), jnp.zeros((64, 36)), "gpu")
     assert not layout(FeedForward((144, 10, 1), key=key), jnp.zeros((64, 144)))
     assert not layout(FeedForward((16, 32, 32, 1), key=key), jnp.zeros((64, 16)))
-
-
-@pytest.mark.parametrize("name", ["product", "scan"])
-def test_a_gpus_way_of_writing_lanes_equals_vmap(name, monkeypatch):
-    population, shared = matrices(9, 3)
-
-    def function(own, shared):
-        return OPERATIONS[name](own["a"], jnp.einsum("ij,kj->ki", own["b"], shared), 0)
-
-    monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
-    ours = population_map(function, layout="last")(population, shared)
-    np.testing.assert_allclose(ours, jax.vmap(function, (0, None))(population, shared), atol=1e-5)

@@ -1,0 +1,24 @@
+"""Turns one individual's JAX function into a fast program for a population. It knows nothing of evolution.
+
+On a CPU the population goes into the lanes of vector registers (`cpu`). On a GPU each loop becomes one kernel (`gpu`).
+Every function here is told its `Target`.
+"""
+
+from ._detection import PLAIN_SWITCH, plain_is_asked_for, rewrites_are_allowed, usual_target
+from ._options import compiler_options
+from ._population_map import Layout, population_map
+from ._target import Path, Target
+from ._tiles import pad_population
+
+__all__ = [
+    "PLAIN_SWITCH",
+    "Layout",
+    "Path",
+    "Target",
+    "compiler_options",
+    "pad_population",
+    "plain_is_asked_for",
+    "population_map",
+    "rewrites_are_allowed",
+    "usual_target",
+]

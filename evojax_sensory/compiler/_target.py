@@ -1,0 +1,60 @@
+"""What a program is compiled for, and so which of our rewrites it gets."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Literal
+
+from jax import Array
+from jaxtyping import PyTree
+
+if TYPE_CHECKING:
+    from .gpu import AbstractLauncher
+
+Path = Literal["plain", "lanes", "vmap", "fused"]
+
+
+@dataclasses.dataclass(frozen=True)
+class Target:
+    """The back ends are imported only when a target uses them, so that a plain one works on any JAX.
+
+    Attributes:
+        platform: "cpu", "gpu" or "tpu".
+        plain: rewrite nothing.
+        launcher: on a GPU, what builds and runs the kernels that loops become. Without one, loops are left to XLA.
+    """
+
+    platform: str
+    plain: bool = False
+    launcher: "AbstractLauncher | None" = None
+
+    @property
+    def path(self) -> Path:
+        if self.plain:
+            return "plain"
+        if self.platform == "cpu":
+            return "lanes"
+        return "vmap" if self.launcher is None else "fused"
+
+    def with_quick_kernels(self, function: Callable[..., PyTree]) -> Callable[..., PyTree]:
+        """For a whole program. On a CPU, it gets shorter elementary functions and random draws."""
+        if self.path != "lanes":
+            return function
+        from . import cpu
+
+        return cpu.with_quick_kernels(function)
+
+    def computed_once(self, function: Callable[..., Array], *arrays: Array) -> Array:
+        """Apply a function, and keep a CPU from working its result out again wherever that is used."""
+        if self.path != "lanes":
+            return function(*arrays)
+        from . import cpu
+
+        return cpu.as_one_kernel(function, *arrays)
+
+    def with_fused_loops(self, function: Callable[..., PyTree]) -> Callable[..., PyTree]:
+        """The same function, to rounding. On the fused path, each of its loops that can be one kernel is."""
+        if self.plain or self.launcher is None:
+            return function
+        from . import gpu
+
+        return gpu.with_fused_loops(function, self.launcher)
