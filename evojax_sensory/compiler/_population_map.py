@@ -9,7 +9,7 @@ from jax import Array
 from jax.extend import core
 from jaxtyping import PyTree
 
-from . import _jaxprs
+from ._dependence import largest_mapped_array
 from ._jaxprs import Jaxpr
 from ._target import Target
 from ._tiles import even_tile, in_tiles
@@ -63,5 +63,5 @@ def _one_row(array: Array) -> jax.ShapeDtypeStruct:
 def _on_an_accelerator(jaxpr: Jaxpr, population: list[Array], target: Target) -> list[Array]:
     """`vmap` itself launches the fewest kernels. Only a population that would fill the memory is split."""
     everyone = jax.vmap(target.with_fused_loops(core.jaxpr_as_fun(jaxpr)))
-    tile = even_tile(len(population[0]), most=_ACCELERATOR_VALUES // _jaxprs.largest_mapped_array(jaxpr))
+    tile = even_tile(len(population[0]), most=_ACCELERATOR_VALUES // largest_mapped_array(jaxpr))
     return in_tiles(lambda arrays: everyone(*arrays), population, tile)

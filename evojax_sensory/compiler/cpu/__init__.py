@@ -1,6 +1,26 @@
-"""The back end for CPUs: the population in the lanes of vector registers, and quicker elementary kernels."""
+"""The back end for CPUs. It makes two rewrites, which can be read apart.
 
-from ._kernels import as_one_kernel, with_quick_kernels
+**The population goes into lanes.** `jax.vmap` puts the population on the first axis, but XLA vectorises the last,
+which in a small network is too short to fill a vector register. So we put the population on the last axis. Each
+individual then sits in one *lane* of a register, and one instruction serves many individuals. Read, in this order:
+
+1. `_mapping`, the way in, which takes the population a *tile* of individuals at a time;
+2. `_values`, for what an array in lanes is;
+3. `_interpreter`, which walks through a jaxpr and its control flow;
+4. `_rules`, for each single primitive, and `_product`, for matrix products;
+5. `_layout`, which decides whether lanes will pay, and how large a tile is.
+
+**Slow kernels are replaced.** Start at `_quick_kernels`, which swaps equations of a finished program for stand-ins.
+Those for tanh and its like are in `_elementary`, and those for random numbers are in `_random`.
+
+Both rewrites use `_fusion` to tell XLA where a kernel must begin and end.
+
+A stored experiment may hold a digest of its jaxpr. That digest changes with the order of the operations traced here,
+and with the name of any function that is given to `jax.jit` or `jax.custom_jvp`.
+"""
+
+from ._fusion import as_one_kernel
 from ._mapping import map_population
+from ._quick_kernels import with_quick_kernels
 
 __all__ = ["as_one_kernel", "map_population", "with_quick_kernels"]

@@ -1,54 +1,84 @@
 """Evaluates one individual's jaxpr for a whole population on a CPU, in the layout that suits it."""
 
 import functools
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 import jax
 import jax.numpy as jnp
-from jax import Array
-from jax.experimental.layout import Layout, with_layout_constraint
+from jax.experimental.layout import Layout as MemoryLayout
+from jax.experimental.layout import with_layout_constraint
+from jaxtyping import Array, Shaped
 
 from .. import _jaxprs
 from .._jaxprs import Jaxpr
 from .._tiles import in_tiles
-from ._kernels import as_one_kernel, with_quick_kernels
-from ._lane_values import Value
-from ._lanes import evaluate_in_lanes
+from ._fusion import as_one_kernel
+from ._interpreter import evaluate_in_lanes
 from ._layout import choose_layout, measure_work
+from ._quick_kernels import with_quick_kernels
+from ._values import Value
+
+Population = list[Shaped[Array, "individuals ..."]]
+
+_FORCED_LANES = 64  # the tile, when the caller asks for lanes that we would not have chosen
 
 
-def map_population(jaxpr: Jaxpr, leaves: list[Array], layout: str) -> list[Array]:
-    size, constants = len(leaves[0]), list(_jaxprs.opened(jaxpr)[1])
+def map_population(jaxpr: Jaxpr, leaves: Population, layout: str) -> Population:
+    """Evaluate a closed jaxpr for each individual, as `jax.vmap` would.
+
+    Args:
+        jaxpr: what one individual computes.
+        leaves: an array for each input of the jaxpr.
+        layout: the axis that holds the population meanwhile: "first", "last" (in lanes), or "auto" to have it chosen.
+    """
+    population_size = len(leaves[0])
+    chosen = choose_layout(measure_work(jaxpr), population_size)
+    use_lanes = chosen.lanes if layout == "auto" else layout != "first"
+
+    if use_lanes:
+        evaluate = _differentiable_by_lanes(jaxpr)
+        tile = chosen.tile if chosen.lanes else min(population_size, _FORCED_LANES)
+    else:
+        evaluate = functools.partial(_by_vmap, jaxpr)
+        tile = chosen.tile
+
+    # The constants are passed as arguments, because a `custom_jvp` cannot differentiate what it closes over.
+    _, constants = _jaxprs.opened(jaxpr)
+    return in_tiles(functools.partial(evaluate, list(constants)), leaves, tile)
+
+
+def _differentiable_by_lanes(jaxpr: Jaxpr) -> Callable[[Sequence[Array], Population], Population]:
+    """Lanes look inside functions that have derivatives of their own, so derivatives go through `vmap` instead."""
     by_vmap = functools.partial(_by_vmap, jaxpr)
-    lanes, tile = choose_layout(measure_work(jaxpr), size)
-    if layout == "first" or (layout == "auto" and not lanes):
-        return in_tiles(functools.partial(by_vmap, constants), leaves, tile)
-
-    # Lanes look inside functions that have derivatives of their own, so derivatives go through `vmap`.
-    by_lanes = jax.custom_jvp(with_quick_kernels(functools.partial(_by_lanes, jaxpr)))
-    by_lanes.defjvp(lambda primals, tangents: jax.jvp(by_vmap, primals, tangents))
-    return in_tiles(functools.partial(by_lanes, constants), leaves, tile if lanes else min(size, 64))
+    by_lanes = functools.partial(_by_lanes, jaxpr)
+    differentiable = jax.custom_jvp(with_quick_kernels(by_lanes))
+    differentiable.defjvp(lambda primals, tangents: jax.jvp(by_vmap, primals, tangents))
+    return differentiable
 
 
-def _by_vmap(jaxpr: Jaxpr, constants: Sequence[Any], leaves: Sequence[Array]) -> list[Array]:
-    def one(arrays: Sequence[Array]) -> list[Array]:
-        inputs = [Value(array, False) for array in arrays]
-        return [value.array for value in evaluate_in_lanes(jaxpr, inputs, 1, constants)]
+def _by_vmap(jaxpr: Jaxpr, constants: Sequence[Array], leaves: Population) -> Population:
+    def one_individual(arrays: list[Array]) -> list[Array]:
+        # With no input in lanes, the interpreter applies each equation just as it stands.
+        inputs = [Value(array, mapped=False) for array in arrays]
+        outputs = evaluate_in_lanes(jaxpr, inputs, width=1, constants=constants)
+        return [output.array for output in outputs]
 
-    return jax.vmap(one)(leaves)
+    return jax.vmap(one_individual)(leaves)
 
 
-def _by_lanes(jaxpr: Jaxpr, constants: Sequence[Any], leaves: Sequence[Array]) -> list[Array]:
+def _by_lanes(jaxpr: Jaxpr, constants: Sequence[Array], leaves: Population) -> Population:
     width = len(leaves[0])
-    inputs = [Value(_population_last(leaf), True) for leaf in leaves]
-    results = evaluate_in_lanes(jaxpr, inputs, width, constants)
-    return [jnp.moveaxis(value.in_lanes(width), -1, 0) for value in results]
+    inputs = [Value(_into_lanes(leaf), mapped=True) for leaf in leaves]
+    outputs = evaluate_in_lanes(jaxpr, inputs, width, constants)
+    return [jnp.moveaxis(output.in_lanes(width), -1, 0) for output in outputs]
 
 
-def _population_last(array: Array) -> Array:
-    """Left to itself, XLA would keep the genes where they are, and gather from them at every use."""
-    if array.ndim == 1 or array.size == 0:
-        return jnp.moveaxis(array, 0, -1)
-    in_lanes = Layout((*range(1, array.ndim), 0))
-    return jnp.moveaxis(as_one_kernel(lambda rows: with_layout_constraint(rows, in_lanes), array), 0, -1)
+def _into_lanes(array: Shaped[Array, "individuals ..."]) -> Shaped[Array, "... individuals"]:
+    """Move the population to the last axis, in memory too.
+
+    Given only a transpose, XLA would keep the genes where they are, and gather from them at every use.
+    """
+    if array.ndim > 1 and array.size > 0:
+        population_innermost = MemoryLayout(major_to_minor=(*range(1, array.ndim), 0))
+        array = as_one_kernel(lambda rows: with_layout_constraint(rows, population_innermost), array)
+    return jnp.moveaxis(array, 0, -1)

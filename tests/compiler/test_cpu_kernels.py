@@ -10,6 +10,7 @@ from evojax_sensory.compiler.cpu import with_quick_kernels
 
 pytestmark = pytest.mark.skipif(jax.default_backend() != "cpu", reason="only a CPU has its kernels replaced")
 EXACT = {lax.logistic: scipy.special.expit, lax.tanh: np.tanh, lax.sin: np.sin, lax.cos: np.cos}
+WAVES = (lax.sin, lax.cos)
 
 
 def quick(function):
@@ -18,33 +19,42 @@ def quick(function):
 
 @pytest.mark.parametrize("function", EXACT)
 def test_elementary_functions_are_right_to_rounding(function):
-    reaches = [1e-20, 1e-3, 0.5, 4, 20, 80] + [3000] * (function is not lax.logistic)
+    reaches = [1e-20, 1e-3, 0.5, 4, 20, 80]
+    if function is not lax.logistic:
+        reaches.append(3000)
     values = np.outer(reaches, np.random.default_rng(0).uniform(-1, 1, 100_000)).astype("float32")
-    exact, waves = EXACT[function](values.astype(float)), function in (lax.sin, lax.cos)
+    exact = EXACT[function](values.astype(float))
+    error_at_a_root = 1e-9 if function in WAVES else 0
+
     ours = quick(function)(values)
     assert not np.array_equal(ours, function(values))
-    np.testing.assert_allclose(ours, exact, rtol=4 * np.finfo("float32").eps, atol=1e-9 * waves)
+    np.testing.assert_allclose(ours, exact, rtol=4 * np.finfo("float32").eps, atol=error_at_a_root)
     assert abs(ours).max() <= 1
 
 
 @pytest.mark.parametrize("function", EXACT)
 def test_elementary_functions_keep_their_exact_values_and_nan(function):
-    extremes = [] if function in (lax.sin, lax.cos) else [-200, 200, -3e38, 3e38]
+    extremes = [] if function in WAVES else [-200, 200, -3e38, 3e38]
     values = np.resize(np.float32([0, np.nan, np.inf, -np.inf, *extremes]), 64)
     np.testing.assert_array_equal(quick(function)(values), function(values))
 
 
 def test_the_sine_of_a_huge_angle_is_right_to_the_rounding_of_the_angle():
     angles = np.geomspace(3000, 1e38, 100_000).astype("float32")
-    assert (abs(quick(lax.sin)(angles) - np.sin(angles.astype(float))) <= np.minimum(2 * np.spacing(angles), 2)).all()
+    errors = abs(quick(lax.sin)(angles) - np.sin(angles.astype(float)))
+    allowed = np.minimum(2 * np.spacing(angles), 2)
+    assert (errors <= allowed).all()
 
 
 @pytest.mark.parametrize("impl", ["threefry2x32", "rbg"])
 @pytest.mark.parametrize("partitionable", [True, False])
 def test_random_numbers_are_jaxs_own_wherever_they_are_drawn(impl, partitionable):
+    def step(key, turn):
+        return jr.fold_in(key, turn), jr.bits(key, (5, 7))
+
     def draws(key):
         keys = jr.split(jr.fold_in(key, 2**32 - 1), (2, 3))
-        looped = lax.scan(lambda key, turn: (jr.fold_in(key, turn), jr.bits(key, (5, 7))), key, jnp.arange(4))[1]
+        _, looped = lax.scan(step, key, jnp.arange(4))
         return [
             jr.bits(key),
             jr.bits(key, (0, 3)),
@@ -67,6 +77,9 @@ def test_a_draw_inside_a_loop_needs_no_loop_of_its_own():
     def draws(keys):
         return lax.map(lambda key: jr.normal(jr.split(key)[0], (100,)), keys)
 
-    keys = jr.split(jr.key(0), 3)
-    ours, theirs = (each.lower(keys).as_text().count("stablehlo.while") for each in (quick(draws), jax.jit(draws)))
-    assert ours == 1 < theirs
+    def count_loops(jitted):
+        keys = jr.split(jr.key(0), 3)
+        return jitted.lower(keys).as_text().count("stablehlo.while")
+
+    assert count_loops(quick(draws)) == 1
+    assert count_loops(jax.jit(draws)) > 1
