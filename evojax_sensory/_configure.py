@@ -8,6 +8,7 @@ import jax
 import platformdirs
 import psutil
 
+from .compiler import rewrites_are_allowed
 from .errors import InputError, notify
 
 _CACHE_BYTES = 2**30
@@ -18,7 +19,7 @@ def configure(cores: int | None = None) -> None:
 
     `evolve` and the command call it themselves. A device count, a precision or a cache folder that has already
     been chosen, through JAX's own settings or environment variables, is left as it is. So is the
-    `xla_backend_extra_options` of `XLA_FLAGS`, which it otherwise sets.
+    `xla_backend_extra_options` of `XLA_FLAGS`, which it otherwise sets, unless plain JAX is in use.
 
     Args:
         cores: how many cores to use; by default, all that this process may run on.
@@ -29,7 +30,8 @@ def configure(cores: int | None = None) -> None:
     if jax.config.jax_default_matmul_precision is None:  # type: ignore[attr-defined]
         jax.config.update("jax_default_matmul_precision", "highest")  # a GPU would probe in 10 bits what evolved in 24
     flags = os.environ.get("XLA_FLAGS", "")
-    if "xla_backend_extra_options" not in flags:  # one of XLA's code generators makes running sums five times slower
+    # One of XLA's code generators makes running sums five times slower.
+    if rewrites_are_allowed() and "xla_backend_extra_options" not in flags:
         os.environ["XLA_FLAGS"] = f"{flags} --xla_backend_extra_options=xla_cpu_disable_tiled_emitter".strip()
     chosen = jax.config.jax_num_cpu_devices > 0 or "xla_force_host_platform_device_count" in flags  # type: ignore[attr-defined]
     if cores is None and chosen:

@@ -8,6 +8,7 @@ import pytest
 
 from evojax_sensory import configure
 
+os.environ.setdefault("EVOJAX_SENSORY_PLAIN", "0")  # so that our rewrites are tested on a JAX that has just come out
 configure(cores=int(os.environ.get("TEST_DEVICES", "2")))
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

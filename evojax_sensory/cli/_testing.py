@@ -54,3 +54,4 @@ def bench(
     print(f"throughput    {1 / measured.seconds_per_generation:,.1f} generations/s of all the runs")
     print(f"              {measured.lifetimes_per_second:,.0f} lifetimes/s")
     print(f"peak memory   {measured.peak_bytes / 1e6:,.0f} MB")
+    print(f"path          {measured.path}. {measured.reason}")

@@ -4,20 +4,29 @@ On a CPU the population goes into the lanes of vector registers (`cpu`). On a GP
 Every function here is told its `Target`.
 """
 
-from ._detection import PLAIN_SWITCH, plain_is_asked_for, rewrites_are_allowed, usual_target
-from ._options import compiler_options
+from ._detection import (
+    PLAIN_SWITCH,
+    fused_target,
+    plain_is_asked_for,
+    plain_is_ruled_out,
+    rewrites_are_allowed,
+    usual_target,
+)
+from ._options import compiler_options, options_for_one_call
 from ._population_map import Layout, population_map
-from ._target import Path, Target
+from ._target import Target
 from ._tiles import pad_population
 
 __all__ = [
     "PLAIN_SWITCH",
     "Layout",
-    "Path",
     "Target",
     "compiler_options",
+    "fused_target",
+    "options_for_one_call",
     "pad_population",
     "plain_is_asked_for",
+    "plain_is_ruled_out",
     "population_map",
     "rewrites_are_allowed",
     "usual_target",

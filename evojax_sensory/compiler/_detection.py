@@ -6,10 +6,10 @@ from typing import Any
 
 import jax
 import numpy as np
-from jax.sharding import SingleDeviceSharding
+from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from ..errors import InputError, notify
-from ._options import compiler_options
+from ._options import compiler_options, options_for_one_call
 from ._target import Target
 
 PLAIN_SWITCH = "EVOJAX_SENSORY_PLAIN"
@@ -20,20 +20,30 @@ _BROKEN_JAX = (0, 11, 1)
 
 def usual_target(device: Any) -> Target:
     """The target that needs no trial. It launches no kernels of ours, which must first be checked on the card."""
-    plain = Target(device.platform, plain=True)
     if plain_is_asked_for():
-        return plain
+        return Target(device.platform, plain=True)
     if not rewrites_are_allowed():
-        notify(
+        _say_once(
             f"JAX {jax.__version__} has not been tested with this evojax-sensory, so plain JAX is used, which is "
             f"slower. Install JAX {'.'.join(map(str, NEWEST_JAX))}, or set {PLAIN_SWITCH}=0 to try the fast path."
         )
-        return plain
+        return Target(device.platform, plain=True)
     target = Target(device.platform)
-    if refusal := _refusal_of(tuple(compiler_options(target).items()), device):
-        notify(f"XLA refuses one of our compiler options, so plain JAX is used, which is slower. It says: {refusal}")
-        return plain
+    options = options_for_one_call(target) | compiler_options(target)
+    if refusal := _refusal_of(tuple(options.items()), device):
+        _say_once(f"XLA refuses one of our compiler options, so plain JAX is used, which is slower. It says: {refusal}")
+        return Target(device.platform, plain=True)
     return target
+
+
+def fused_target(card: Any) -> Target:
+    from .gpu import CudaLauncher
+
+    return Target(card.platform, launcher=CudaLauncher.for_card(card))
+
+
+def plain_is_ruled_out() -> bool:
+    return _switch() == "0"
 
 
 def plain_is_asked_for() -> bool:
@@ -58,11 +68,15 @@ def _switch() -> str:
 
 
 @functools.cache
+def _say_once(message: str) -> None:
+    notify(message)
+
+
+@functools.cache
 def _refusal_of(options: tuple[tuple[str, Any], ...], device: Any) -> str:
     """What the compiler says against these options, if anything."""
-    if not options:
-        return ""
-    number = jax.ShapeDtypeStruct((), np.float32, sharding=SingleDeviceSharding(device))
+    on_device = NamedSharding(Mesh(np.array([device]), "device"), PartitionSpec())
+    number = jax.ShapeDtypeStruct((), np.float32, sharding=on_device)
     try:
         jax.jit(lambda same: same).lower(number).compile(dict(options))
     except (RuntimeError, ValueError) as error:

@@ -18,6 +18,7 @@ _SAME_BITS_EVERY_TIME: dict[str, Any] = {"xla_gpu_deterministic_ops": True}  # w
 _LOOPS_ON_THE_CARD: dict[str, Any] = {  # without a launch from the host for every step
     "xla_gpu_enable_command_buffer": "FUSION,CUBLAS,CUBLASLT,CUSTOM_CALL,WHILE,CONDITIONAL,DYNAMIC_SLICE_FUSION",
     "xla_gpu_graph_min_graph_size": 1,
+    "xla_gpu_copy_insertion_use_region_analysis": True,  # loops copy less of what they carry
 }
 
 
@@ -30,3 +31,8 @@ def compiler_options(target: Target, looping: bool = True) -> dict[str, Any]:
     if target.platform == "gpu":
         return _SAME_BITS_EVERY_TIME | (_LOOPS_ON_THE_CARD if looping else {})
     return {}
+
+
+def options_for_one_call(target: Target) -> dict[str, Any]:
+    """For a program that would take longer to optimise than to run."""
+    return {} if target.plain else {"xla_backend_optimization_level": 0}

@@ -2,13 +2,13 @@
 
 import dataclasses
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from jax import Array
 from jaxtyping import PyTree
 
 if TYPE_CHECKING:
-    from .gpu import AbstractLauncher
+    from .gpu import AbstractLauncher, LoopOutcome
 
 Path = Literal["plain", "lanes", "vmap", "fused"]
 
@@ -58,3 +58,11 @@ class Target:
         from . import gpu
 
         return gpu.with_fused_loops(function, self.launcher)
+
+    def loop_outcomes(self, program: Any) -> list["LoopOutcome"]:
+        """What becomes of each loop that the jaxpr of a program has inside `with_fused_loops`."""
+        if self.path != "fused":
+            return []
+        from . import gpu
+
+        return list(gpu.loop_outcomes(program))

@@ -16,13 +16,15 @@ import jax.numpy as jnp
 import numpy as np
 from jax import lax
 from jax.sharding import NamedSharding, PartitionSpec
-from jaxtyping import Array, Float, Int, PyTree
+from jaxtyping import Array, Bool, Float, Int, PyTree
 from numpy.typing import NDArray
 
 from ..compiler import Target, compiler_options, usual_target
+from ..errors import InputError
 from ._cells import STATIC_ARRAY_WARNING, Group
 from ._devices import INDIVIDUALS, RUNS, device_mesh, spread_individuals
 from ._evolution import Run, RunState, run_key
+from ._generations import SLOTS, alone, in_lockstep
 from ._judging import Champion, judge
 
 LONGEST_STRIDE = 256
@@ -37,7 +39,13 @@ class Slots(NamedTuple):
 
 
 class Batch:
-    """Traces the programs for up to `size` runs of a group, which finds a task's faults. `compile` comes next."""
+    """Traces the programs for up to `size` runs of a group, which finds a task's faults. `compile` comes next.
+
+    Args:
+        inherits: the founders will be given, not drawn.
+        target: by default, the usual one for the devices.
+        devices: by default, all. Until a program is run, a description of them is enough.
+    """
 
     def __init__(
         self, group: Group, size: int, inherits: bool = False, target: Target | None = None, devices: Sequence[Any] = ()
@@ -52,10 +60,11 @@ class Batch:
         self.columns: list[str] = []
         """The names of what is recorded in each generation."""
         self._by_run = NamedSharding(self.mesh, PartitionSpec(RUNS))
-        self._shared = jax.device_put(group.shared, NamedSharding(self.mesh, PartitionSpec()))
+        self._everywhere = NamedSharding(self.mesh, PartitionSpec())
         self._compiled: dict[str, Future[Any]] = {}
 
-        arguments = self.seat([next(iter(group.cells))], [0], [0]).arguments
+        first_cell = next(iter(group.cells))
+        self._argument_shapes = self._shapes(self._rows([first_cell], [0], [0]))
         founders = {
             role: {
                 name: jax.ShapeDtypeStruct((self.size, group.first.population, *array.shape), array.dtype)
@@ -66,32 +75,58 @@ class Batch:
         }
         with warnings.catch_warnings():
             warnings.filterwarnings("error", message=STATIC_ARRAY_WARNING)
-            self.traced = {"found": self._trace(Run.found, arguments, self._shapes(founders))}
+            self.traced = {"found": self._trace(Run.found, self._shapes(founders))}
             self.state_shapes = self._shapes(self.traced["found"].out_info)
             numbers = self._shapes(np.zeros(self.size, np.int32))
-            self.traced["advance"] = self._trace(self._advance, arguments, self.state_shapes, numbers)
-            self.traced["judge"] = self._trace(_judge_if, arguments, self.state_shapes, numbers)
+            self.traced["advance"] = self._trace(self._advance, self.state_shapes, numbers)
+            self.traced["judge"] = self._trace(_judge_if, self.state_shapes, numbers)
 
-    def compile(self) -> None:
-        """Start compiling, in the background. Each program waits for its own compilation when first called."""
-        if self._compiled:
-            return
+    def for_target(self, target: Target) -> "Batch":
+        """The same runs in the same slots, by another path."""
+        if target == self.target:
+            return self
+        return Batch(self.group, self.size, self.inherits, target, list(self.mesh.devices.flat))
+
+    @property
+    def device(self) -> Any:
+        return self.mesh.devices.flat[0]
+
+    @property
+    def _takes_runs_in_turn(self) -> bool:
+        """A core takes its runs one by one, each in its cache. An accelerator needs them all to be kept busy."""
+        return self.target.platform == "cpu"
+
+    @functools.cached_property
+    def _shared(self) -> PyTree:
+        return jax.device_put(self.group.shared, self._everywhere)
+
+    def compile(self, *names: str) -> None:
+        """Start compiling these programs, or else all, in the background. Each is waited for when first called."""
         pool = ThreadPoolExecutor(2)
-        for name in ("advance", "found", "judge"):
-            options = compiler_options(self.target, looping=name == "advance")
-            self._compiled[name] = pool.submit(self.traced[name].lower().compile, options)
+        for name in names or ("advance", "found", "judge"):
+            if name not in self._compiled:
+                options = compiler_options(self.target, looping=name == "advance")
+                self._compiled[name] = pool.submit(self.traced[name].lower().compile, options)
         pool.shutdown(wait=False)
 
     def program(self, name: str) -> Any:
-        self.compile()
+        if name not in self._compiled:
+            self.compile(name)
         return self._compiled[name].result()
+
+    def apply(self, function: Callable[..., PyTree], slots: Slots, *per_run: PyTree) -> PyTree:
+        """`function(run, *rows)` for every slot, where `per_run` have a row for each. It is compiled for this call."""
+        lowered = self._trace(function, *self._shapes(per_run)).lower()
+        return lowered.compile(compiler_options(self.target))(self._shared, slots.arguments, *per_run)
 
     def seat(self, cells: Sequence[int], seeds: Sequence[int], replicates: Sequence[int]) -> Slots:
         """Deal runs out to the devices in turn, so that a batch that is not full is still balanced."""
         turn, device = np.divmod(np.arange(len(cells)), self.mesh.shape[RUNS])
         places = device * self.per_device + turn
-        rows = self.group.per_run(cells), np.asarray(seeds, np.uint32), np.asarray(replicates, np.uint32)
-        return Slots(self.to_devices(rows, places), places)
+        return Slots(self.to_devices(self._rows(cells, seeds, replicates), places), places)
+
+    def _rows(self, cells: Sequence[int], seeds: Sequence[int], replicates: Sequence[int]) -> PyTree:
+        return self.group.per_run(cells), np.asarray(seeds, np.uint32), np.asarray(replicates, np.uint32)
 
     def to_devices(self, rows: PyTree, places: NDArray[np.intp]) -> PyTree:
         """Put a row for each run in its slot. Idle slots hold copies of the first run."""
@@ -124,12 +159,11 @@ class Batch:
         return jax.device_put(numbers, self._by_run)  # type: ignore[no-any-return]
 
     def _shapes(self, tree: PyTree) -> PyTree:
-        return jax.tree.map(lambda leaf: jax.ShapeDtypeStruct(leaf.shape, leaf.dtype, sharding=self._by_run), tree)
+        """Of arrays like these, with a row for every slot."""
+        return jax.tree.map(lambda leaf: _described((self.size, *leaf.shape[1:]), leaf.dtype, self._by_run), tree)
 
     def _trace(self, function: Callable[..., PyTree], *per_run: PyTree) -> Any:
         spread = functools.partial(spread_individuals, self.mesh.shape[INDIVIDUALS])
-        # A core takes its runs one by one, each in its cache. An accelerator needs them all to be kept busy.
-        in_turn = self.target.platform == "cpu"
 
         def on_one_device(shared: dict[int, Any], *rows: PyTree) -> PyTree:
             def one_run(row: PyTree) -> PyTree:
@@ -139,10 +173,12 @@ class Batch:
                     Run(evolution, self.group.anatomies, run_key(seed, replicate), self.target, spread), *rest
                 )
 
-            return lax.map(one_run, rows) if in_turn else jax.vmap(one_run)(rows)
+            if self._takes_runs_in_turn:
+                return lax.map(one_run, rows)
+            return jax.vmap(one_run, axis_name=SLOTS)(rows)
 
         by_run = self._by_run.spec
-        specs = PartitionSpec(), *[by_run] * len(per_run)
+        specs = PartitionSpec(), by_run, *[by_run] * len(per_run)
         program = jax.shard_map(
             self.target.with_quick_kernels(on_one_device),
             mesh=self.mesh,
@@ -150,8 +186,9 @@ class Batch:
             out_specs=by_run,
             check_vma=False,
         )
+        shared = jax.tree.map(lambda leaf: _described(leaf.shape, leaf.dtype, self._everywhere), self.group.shared)
         with jax.default_matmul_precision("highest"):  # accelerators would otherwise round to 10 bits or fewer
-            return jax.jit(program, out_shardings=self._by_run).trace(self._shared, *per_run)
+            return jax.jit(program, out_shardings=self._by_run).trace(shared, self._argument_shapes, *per_run)
 
     def _advance(self, run: Run, state: RunState, until: Int[Array, ""]) -> tuple[RunState, Array]:
         @jax.jit
@@ -160,14 +197,26 @@ class Batch:
             self.columns = list(record)
             return after, jnp.stack(list(record.values()))
 
-        def record_step(carry: tuple[RunState, Array]) -> tuple[RunState, Array]:
-            after, record = step(carry[0])
-            return after, carry[1].at[carry[0].generation - state.generation].set(record)
+        def is_going(now: RunState) -> Bool[Array, ""]:
+            return (now.generation < until) & ~run.is_over(now)
 
         blank = jnp.full((LONGEST_STRIDE, *step.eval_shape(state)[1].shape), jnp.nan)
-        return lax.while_loop(
-            lambda carry: (carry[0].generation < until) & ~run.is_over(carry[0]), record_step, (state, blank)
-        )
+        loop = alone if self._takes_runs_in_turn else in_lockstep
+        return loop(step, is_going, state, blank)
+
+
+def traced_batches(group: Group, size: Callable[[Group], int], **options: Any) -> list[Batch]:
+    """One batch, or one for each value of the floats that a task cannot be traced without. `options` go to `Batch`."""
+    try:
+        return [Batch(group, size(group), **options)]
+    except InputError:
+        raise
+    except Exception:
+        return [Batch(part, size(part), **options) for part in group.settled()]
+
+
+def _described(shape: tuple[int, ...], dtype: Any, sharding: NamedSharding) -> jax.ShapeDtypeStruct:
+    return jax.ShapeDtypeStruct(shape, jax.dtypes.canonicalize_dtype(dtype), sharding=sharding)
 
 
 def _judge_if(run: Run, state: RunState, wanted: Int[Array, ""]) -> dict[str, Champion]:

@@ -174,6 +174,11 @@ class Run:
         task = self.tasks_now(state)[role]
         return _checked(task.score(self._express(role, state, member[0]), stimuli, member[1]), task)
 
+    def live_alone(self, role: str, state: RunState, member: tuple[Genes, PRNGKeyArray], stimuli: PyTree) -> Score:
+        """`live`, for one individual that is not part of a population."""
+        score: Score = self.target.with_fused_loops(lambda: self.live(role, state, member, stimuli))()
+        return score
+
     def _live_with_slopes(
         self, role: str, state: RunState, member: tuple[Genes, PRNGKeyArray], stimuli: PyTree
     ) -> tuple[dict[str, Array], Score]:

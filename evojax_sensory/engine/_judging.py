@@ -75,7 +75,7 @@ def _judge(run: Run, role: str, state: RunState) -> Champion:
         stimuli_key, life_key = jr.split(key)
         stimuli = run.stimuli(role, state, stimuli_key)
         yardstick = run.tasks_now(state)[role].yardstick(stimuli, life_key)
-        return run.live(role, state, (genes, life_key), stimuli), _Comparison.of(yardstick)
+        return run.live_alone(role, state, (genes, life_key), stimuli), _Comparison.of(yardstick)
 
     rounds = jr.split(run.key_for(role, Purpose.FRESH, state), FRESH_ROUNDS)
     scores, yardstick = lax.map(fresh_round, rounds)

@@ -1,8 +1,9 @@
-"""`population_map` as users call it: for the device that JAX would compute on."""
+"""The compiler as users call it: for the device that JAX would compute on."""
 
 from collections.abc import Callable
 from typing import Any
 
+import equinox as eqx
 import jax
 from jaxtyping import PyTree
 
@@ -37,3 +38,9 @@ def population_map(
         return compiler.population_map(function, target, layout)(population, shared)
 
     return mapped
+
+
+def jit_for_one_call(function: Callable[..., PyTree]) -> Callable[..., PyTree]:
+    """`equinox.filter_jit` without XLA's optimisations, for a small computation such as a figure needs once."""
+    options = compiler.options_for_one_call(compiler.usual_target(jax.local_devices()[0]))
+    return eqx.filter_jit(function, compiler_options=options)  # type: ignore[call-overload, no-any-return]

@@ -1,4 +1,8 @@
-"""Mutation, with random numbers drawn only for the loci that mutate."""
+"""Mutation, in which every locus tosses its own coin.
+
+A CPU draws random numbers only for the loci that mutate, in a loop. An accelerator would launch a dozen kernels for
+each pass of that, so it draws for all loci at once. The two agree in distribution.
+"""
 
 import functools
 import itertools
@@ -9,7 +13,7 @@ import jax.numpy as jnp
 import jax.random as jr
 import numpy as np
 from jax import lax
-from jaxtyping import Array, Float, Int, PRNGKeyArray
+from jaxtyping import Array, Float, Int, PRNGKeyArray, UInt32
 
 from .._clipping import clipped
 from ..settings import Configurable, setting
@@ -45,11 +49,8 @@ class Mutation(Configurable):
         def step(loci: Array, uniform: Array) -> tuple[Array, Array]:
             return loci, np.sqrt(2).item() * lax.erf_inv(2 * uniform - 1 + 2.0**-24)
 
-        if not genome.on_accelerator:
-            steps = _sprinkle(reals, reals.shape[1], self.rate, step, key)
-        else:  # where random numbers are cheap, and loops are not; a lot below the rate is uniform up to it
-            lots = jr.uniform(key, reals.shape)
-            steps = jnp.where(lots < self.rate, step(lots, jnp.minimum(lots / self.rate, 1 - 2.0**-24))[1], 0)
+        changes = _at_every_locus if genome.on_accelerator else _sprinkle
+        steps = changes(reals, reals.shape[1], self.rate, step, key)
         moved = reals + self.size * genome.real_scales() * steps
         low = genome.for_each(Real, lambda kind: kind.low)
         high = genome.for_each(Real, lambda kind: kind.high)
@@ -60,12 +61,16 @@ class Mutation(Configurable):
         counts = genome.bits_per_word
         # For each locus, its place among all the bits of all the words, of which some are unused.
         places = np.flatnonzero(np.arange(32) < counts[:, None])
+        rate = _or_default(self.bit_rate, len(places))
+        if genome.on_accelerator:
+            used_bits = (2 ** counts.astype(np.int64) - 1).astype(np.uint32)
+            return words ^ (_biased_bits(words.shape, rate, key) & used_bits)
 
         def flip(loci: Array, uniform: Array) -> tuple[Array, Array]:
             place = jnp.asarray(places)[loci]
             return place >> 5, jnp.uint32(1) << (place & 31).astype(jnp.uint32)
 
-        return words ^ _sprinkle(words, len(places), _or_default(self.bit_rate, len(places)), flip, key)
+        return words ^ _sprinkle(words, len(places), rate, flip, key)
 
     def _choices(self, choices: Array, genome: Genome, key: PRNGKeyArray) -> Array:
         options, loci = genome.for_each(Choice, lambda kind: kind.options), choices.shape[1]
@@ -73,12 +78,38 @@ class Mutation(Configurable):
         def shift(loci: Array, uniform: Array) -> tuple[Array, Array]:
             return loci, 1 + (uniform * (options[loci] - 1)).astype(choices.dtype)
 
-        moved = choices + _sprinkle(choices, loci, _or_default(self.choice_rate, loci), shift, key)
+        changes = _at_every_locus if genome.on_accelerator else _sprinkle
+        moved = choices + changes(choices, loci, _or_default(self.choice_rate, loci), shift, key)
         return (moved % options).astype(choices.dtype)
 
 
 def _or_default(rate: float | None, loci: int) -> float:
     return min(1 / loci, _HIGHEST_DEFAULT_RATE) if rate is None else rate
+
+
+def _at_every_locus(like: Array, loci: int, rate: float, hit: Hit, key: PRNGKeyArray) -> Array:
+    """Zeros, except where a locus mutates. A number below the rate is uniform up to it, and is used again."""
+    uniform = jr.uniform(key, like.shape)
+    _, values = hit(jnp.arange(loci), jnp.minimum(uniform / rate, 1 - 2.0**-24))
+    return jnp.where(uniform < rate, values, 0)
+
+
+def _biased_bits(shape: tuple[int, ...], rate: float, key: PRNGKeyArray) -> UInt32[Array, "*shape"]:
+    """Words in which each bit is set with the chance `rate`, independently.
+
+    A draw for every bit would take as long as the lives themselves. So one draw decides 16 bits: for each, the range
+    that it lies in is cut in two in the ratio of the chances, and it is still uniform in the part that holds it.
+    """
+    draws = jr.bits(key, (2, *shape), jnp.uint32)
+    span = jnp.full_like(draws, 2**32 - 1)
+    bits = jnp.zeros_like(draws)
+    for _ in range(16):
+        cut = jnp.minimum((span.astype(float) * rate).astype(jnp.uint32), span)
+        is_set = draws < cut
+        bits = (bits << 1) | is_set
+        draws = jnp.where(is_set, draws, draws - cut)
+        span = jnp.where(is_set, cut, span - cut)
+    return (bits[0] << 16) | bits[1]
 
 
 def _sprinkle(like: Array, loci: int, rate: float, hit: Hit, key: PRNGKeyArray) -> Array:

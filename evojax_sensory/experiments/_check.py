@@ -14,8 +14,7 @@ import numpy as np
 from jax.extend import core
 from jaxtyping import PRNGKeyArray, PyTree
 
-from ..compiler import usual_target
-from ..engine import Run, population_map
+from ..engine import Batch, Run, choose_path, jit_for_one_call, population_map
 from ..errors import InputError
 from ..task import FOCAL, Score
 from ._diagnosis import explained
@@ -23,7 +22,6 @@ from ._runner import Runner
 from ._setup import Experiment
 
 _ROUNDS = 3
-_ONCE: dict[str, Any] = {"compiler_options": {"xla_backend_optimization_level": 0}}  # not worth optimising
 
 
 class Check(NamedTuple):
@@ -35,26 +33,31 @@ class Check(NamedTuple):
 def check_experiment(experiment: Experiment) -> list[Check]:
     try:
         with TemporaryDirectory() as scratch:
-            Runner(experiment, Path(scratch))
+            batch = Runner(experiment, Path(scratch)).batches[0]
     except InputError as error:
         return [Check("shapes", "failed", str(error))]
     evolution = experiment.setups[0].evolution
-    run = Run(evolution, evolution.anatomies(), jr.key(0), usual_target(jax.devices()[0]))
+    run = Run(evolution, evolution.anatomies(), jr.key(0), batch.target)
     checks = [Check("shapes", "passed")]
     with explained(evolution.task):
         for role in run.tasks:
             of_role = "" if role == FOCAL else f" ({role})"
             checks += [each._replace(name=each.name + of_role) for each in _Examination(run, role).checks()]
-    return checks
+    return [*checks, _path(batch)]
+
+
+def _path(usual: Batch) -> Check:
+    choice = choose_path(usual)
+    return Check("path", "warning" if choice.is_fault else "passed", f"{choice.batch.target.path}. {choice.reason}")
 
 
 class _Examination:
     def __init__(self, run: Run, role: str) -> None:
-        self.task, self.state = run.tasks[role], jax.jit(lambda: run.found({}), **_ONCE)()
+        self.task, self.state = run.tasks[role], jit_for_one_call(lambda: run.found({}))()
         self.live = functools.partial(run.live, role, self.state)
         self.stimuli = functools.partial(run.stimuli, role, self.state)
         self.genes = self.state.populations[role].genes
-        stimuli = eqx.filter_jit(self.stimuli, **_ONCE)(jr.key(0))
+        stimuli = jit_for_one_call(self.stimuli)(jr.key(0))
         self.methods: dict[str, Callable[[PRNGKeyArray], PyTree]] = {
             "individual": lambda key: self.task.individual(key),
             "stimuli": lambda key: self.task.stimuli(key),
@@ -140,7 +143,7 @@ def _verdict(name: str, faults: list[str], doubts: list[str] | None = None) -> C
 
 def _call(method: Callable[[PRNGKeyArray], PyTree], seed: int) -> list[Any]:
     """The arrays from one call. The method is traced anew, and random keys among them are left out."""
-    result = eqx.filter_jit(lambda key: eqx.filter(method(key), eqx.is_array), **_ONCE)(jr.key(seed))
+    result = jit_for_one_call(lambda key: eqx.filter(method(key), eqx.is_array))(jr.key(seed))
     return [leaf for leaf in jax.tree.leaves(result) if not jnp.issubdtype(leaf.dtype, jax.dtypes.prng_key)]
 
 

@@ -47,6 +47,15 @@ class GroupPlan(NamedTuple):
     runs_per_shard: int
 
 
+class PathRecord(NamedTuple):
+    """How a group's runs are computed on one kind of device, and why."""
+
+    group: int
+    device: str
+    path: str
+    reason: str
+
+
 def plan_shards(groups: list[GroupPlan], manifest: Manifest) -> list[ShardPlan]:
     """Runs are numbered replicate by replicate, so more replicates move no run to another number or shard."""
     shards = []
@@ -85,6 +94,16 @@ class Folder:
     def groups(self) -> list[GroupPlan] | None:
         file = self.shards_path / "plan.json"
         return [GroupPlan(**group) for group in json.loads(file.read_bytes())] if file.exists() else None
+
+    def paths(self) -> list[PathRecord]:
+        """In the order in which they were chosen."""
+        file = self.shards_path / "paths.json"
+        return [PathRecord(**record) for record in json.loads(file.read_bytes())] if file.exists() else []
+
+    def add_path(self, record: PathRecord) -> None:
+        records = [each._asdict() for each in [*self.paths(), record]]
+        with write_atomically(self.shards_path / "paths.json") as file:
+            file.write_text(json.dumps(records, indent=2))
 
     def shards(self, manifest: Manifest) -> list[ShardPlan]:
         return plan_shards(self.groups() or [], manifest)

@@ -29,7 +29,8 @@ from ._setup import Experiment
 _PACKAGES = "evojax-sensory", "jax", "jaxlib", "equinox", "numpy"
 
 
-def manifest_of(experiment: Experiment) -> Manifest:
+def manifest_of(experiment: Experiment, began_plain: bool) -> Manifest:
+    """`began_plain` keeps the way in which a script's task is traced for its digest, whichever path it later takes."""
     base = experiment.base
     values = {owner: _values(subject) for owner, subject in base.parts.items()}
     plain = {owner: {key: as_toml_value(x) for key, x in own.items() if is_plain(x)} for owner, own in values.items()}
@@ -41,7 +42,8 @@ def manifest_of(experiment: Experiment) -> Manifest:
         inputs[str(base.schedule.founders)] = _digest_files(Folder(base.schedule.founders).manifest_path)
     provenance = {
         "task_class": type(base.task).__qualname__,
-        "task_source": _digest_source(experiment),
+        "task_source": _digest_source(experiment, Target("cpu", plain=began_plain)),
+        "began_plain": began_plain,
         "float": jnp.dtype(jnp.result_type(float)).name,
         "started": datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
         "versions": {"python": platform.python_version()} | {name: metadata.version(name) for name in _PACKAGES},
@@ -85,7 +87,7 @@ def _digest_files(path: Path, pattern: str = "[!.]*") -> str:
     return _digest([(file.relative_to(path).as_posix(), digest(file)) for file in files])
 
 
-def _digest_source(experiment: Experiment) -> str:
+def _digest_source(experiment: Experiment, target: Target) -> str:
     module = sys.modules.get(type(experiment.base.task).__module__)
     if experiment.source is not None and module is not None:
         file = Path(inspect.getfile(module))
@@ -97,7 +99,7 @@ def _digest_source(experiment: Experiment) -> str:
     anatomies = evolution.anatomies()
 
     def one_generation() -> Any:
-        run = Run(evolution, anatomies, jr.key(0), Target("cpu"))
+        run = Run(evolution, anatomies, jr.key(0), target)
         return run.step(run.found({}))
 
     jaxpr = jax.make_jaxpr(one_generation)()

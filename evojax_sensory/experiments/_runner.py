@@ -11,12 +11,14 @@ from pathlib import Path
 
 import jax
 
-from ..engine import Batch, Group, group_cells
-from ..errors import InputError, notify
+from ..compiler import rewrites_are_allowed
+from ..engine import Batch, Group, group_cells, traced_batches
+from ..errors import notify
 from . import _limits
 from ._diagnosis import explained
 from ._folder import Folder, GroupPlan, ShardPlan
 from ._founders import Founders
+from ._paths import on_its_path
 from ._provenance import manifest_of
 from ._setup import Experiment
 from ._shard_runner import Pace, ShardRunner
@@ -40,13 +42,18 @@ class Runner:
             for group in groups:
                 self._shard_size(group)  # before any tracing, which builds tables as long as a genome
                 check_slopes(group)
-            self.manifest = self.folder.admit(manifest_of(experiment))
+            self.manifest = self.folder.admit(manifest_of(experiment, self._began_plain()))
             self._stored_sizes = {plan.cells[0]: plan.runs_per_shard for plan in self.folder.groups() or []}
-            self.batches: list[Batch | None] = [*(batch for group in groups for batch in self._traced(group))]
-        traced = [batch for batch in self.batches if batch]
+            traced = [batch for group in groups for batch in self._traced(group)]
+        self.batches = dict(enumerate(traced))
         self.groups = [GroupPlan(list(batch.group.cells), self._shard_size(batch.group)) for batch in traced]
         self.founders = None if schedule.founders is None else Founders(experiment, [each.group for each in traced])
         _limits.check_disk(out, traced, schedule.replicates, schedule.generations, schedule.snapshot_every)
+
+    def _began_plain(self) -> bool:
+        if self.folder.manifest_path.exists():
+            return bool(self.folder.manifest().provenance.get("began_plain"))
+        return not rewrites_are_allowed()
 
     def _shard_size(self, group: Group) -> int:
         fitting = _limits.runs_per_shard(group, self.experiment.schedule.generations, self._hardware)
@@ -55,18 +62,13 @@ class Runner:
     def _traced(self, group: Group) -> list[Batch]:
         schedule = self.experiment.schedule
 
-        def batch(part: Group) -> Batch:
-            size = min(self._shard_size(part), schedule.replicates * len(part.cells))
-            traced = Batch(part, size, inherits=schedule.founders is not None)
-            _limits.check_memory(traced)
-            return traced
+        def size(part: Group) -> int:
+            return min(self._shard_size(part), schedule.replicates * len(part.cells))
 
-        try:
-            return [batch(group)]
-        except InputError:
-            raise
-        except Exception:
-            return [batch(part) for part in group.settled()]
+        batches = traced_batches(group, size, inherits=schedule.founders is not None)
+        for batch in batches:
+            _limits.check_memory(batch)
+        return batches
 
     def open(self) -> list[ShardPlan]:
         """Write the experiment's description. The caller is the folder's sole writer."""
@@ -92,11 +94,11 @@ class Runner:
         with _sigterm_as_interrupt(), _in_the_background() as hand_off:
             for group, members in itertools.groupby(pending, key=lambda pair: pair[0].group):
                 pace = Pace()
+                batch = on_its_path(self.batches.pop(group), self.folder, group)  # dropped afterwards, as it is large
                 for plan, left in members:
                     in_later_shards -= left
                     report(left)
-                    hand_off(functools.partial(self._write, plan, self._run_shard(plan, pace, report)))
-                self.batches[group] = None  # compiled programs are large
+                    hand_off(functools.partial(self._write, plan, self._run_shard(plan, batch, pace, report)))
 
     def generations_left(self, plan: ShardPlan) -> int | None:
         """None if the shard is finished. Its whole file is read, so that damage anywhere in it is found."""
@@ -113,9 +115,8 @@ class Runner:
             return None
         return int((generations - stored.generation[going].astype(int)).sum()) + generations * new
 
-    def _run_shard(self, plan: ShardPlan, pace: Pace, report: Callable[[int], None]) -> Shard:
-        batch, path = self.batches[plan.group], self.folder.shard_path(plan.name)
-        assert batch is not None
+    def _run_shard(self, plan: ShardPlan, batch: Batch, pace: Pace, report: Callable[[int], None]) -> Shard:
+        path = self.folder.shard_path(plan.name)
         with self.folder.lock(plan.name):
             try:
                 stored = Shard.read(path)

@@ -68,6 +68,7 @@ class ShardRunner:
         return self._worker.submit(lambda: jax.block_until_ready(function(*arguments))).result()  # type: ignore[no-any-return]
 
     def _start(self, inherited: PyTree | None) -> RunState:
+        self.batch.compile()
         if self.stored is None:
             return self.batch.found(self.slots, inherited)
         history = self.stored.arrays["history"]

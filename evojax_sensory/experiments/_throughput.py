@@ -9,7 +9,7 @@ from typing import NamedTuple
 import jax
 import numpy as np
 
-from ..engine import LONGEST_STRIDE
+from ..engine import LONGEST_STRIDE, choose_path
 from ._runner import Runner
 from ._setup import Experiment
 
@@ -18,9 +18,11 @@ class Throughput(NamedTuple):
     devices: str
     runs: int  # evolved side by side
     population: int
-    compile_seconds: float  # with tracing, and without the cache on disk
+    compile_seconds: float  # with tracing and any race, and without the cache on disk
     seconds_per_generation: float  # of all the runs
     peak_bytes: int  # of the whole process
+    path: str
+    reason: str  # for that path
 
     @property
     def lifetimes_per_second(self) -> float:
@@ -34,11 +36,12 @@ def measure_throughput(experiment: Experiment, seconds: float = 2.0) -> Throughp
     began = time.perf_counter()
     with TemporaryDirectory() as scratch:
         runner = Runner(experiment, Path(scratch))
-    batch, plan = runner.batches[0], runner.groups[0]
-    assert batch is not None
+    plan = runner.groups[0]
     cached = jax.config.jax_enable_compilation_cache  # type: ignore[attr-defined]
     jax.config.update("jax_enable_compilation_cache", False)
     try:
+        batch, reason, _ = choose_path(runner.batches[0])
+        batch.compile()
         for name in batch.traced:
             batch.program(name)
     finally:
@@ -56,4 +59,6 @@ def measure_throughput(experiment: Experiment, seconds: float = 2.0) -> Throughp
         stride = int(np.clip(seconds / 8 / timings[-1], 1, LONGEST_STRIDE))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     devices = f"{batch.mesh.size} × {batch.mesh.devices.flat[0].device_kind}"
-    return Throughput(devices, runs, batch.group.first.population, compile_seconds, float(np.median(timings[1:])), peak)
+    population = batch.group.first.population
+    typical = float(np.median(timings[1:]))
+    return Throughput(devices, runs, population, compile_seconds, typical, peak, batch.target.path, reason)

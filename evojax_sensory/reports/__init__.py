@@ -1,5 +1,6 @@
 """Figures, statistics and the HTML report."""
 
+from ..engine import jit_for_one_call
 from ._animation import animate
 from ._maps import draw_patches
 from ._notebook import show
@@ -32,6 +33,7 @@ __all__ = [
     "draw_wiring",
     "format_estimate",
     "house_style",
+    "jit_for_one_call",
     "literal",
     "mean_estimate",
     "median_run",

@@ -140,9 +140,11 @@ def _details(results: Results) -> list[Table]:
         [name, "in stages: " + ", ".join(map(str, manifest.stages[name])) if name in manifest.stages else value]
         for name, value in settings
     ]
+    paths = [f"{each.path}, on {each.device}. {each.reason}" for each in Folder(results.folder).paths()]
     provenance = [
         ["Started", record["started"]],
         ["Evolved on", f"{results.history.attrs['devices']}, in {results.history.attrs['seconds']:.1f} s"],
+        *(["Path", path] for path in dict.fromkeys(paths)),
         ["Versions", ", ".join(f"{name} {version}" for name, version in record["versions"].items())],
         *(["Input", f"{name} (SHA-256 {digest[:12]}…)"] for name, digest in record["inputs"].items()),
     ]

@@ -10,13 +10,12 @@ from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
 
 from evojax_sensory import Illustration, Results
-from evojax_sensory.reports import COLOURS, new_figure
+from evojax_sensory.reports import COLOURS, jit_for_one_call, new_figure
 
 if TYPE_CHECKING:
     from ._task import Tungara
 
 _PAIRS_SHOWN, _RUNS_SHOWN = 3, 100
-_ONCE = {"xla_backend_optimization_level": 0}  # not worth optimising
 
 
 def draw_sonogram(axes: Axes, sound: Float[np.ndarray, "steps bands"], task: "Tungara") -> AxesImage:
@@ -31,7 +30,7 @@ def sonograms(task: "Tungara") -> Illustration:
     def trials() -> Float[Array, "2 pairs steps bands"]:
         return task.at_moment(jnp.int32(0), jnp.int32(-1)).stimuli(jr.key(0))[:, :_PAIRS_SHOWN]
 
-    sounds = np.asarray(jax.jit(trials, compiler_options=_ONCE)())
+    sounds = np.asarray(jit_for_one_call(trials)())
     figure = new_figure(height=3.8)
     panels = figure.subplots(*sounds.shape[:2], sharex=True, sharey=True, squeeze=False)
     for name, row, row_panels in zip(("Call", "Matched noise"), sounds, panels, strict=True):
@@ -55,7 +54,7 @@ def responses(task: "Tungara", results: Results, finished: Sequence[int]) -> Ill
     champions = results.champions(runs["run"]).stacked
     quiet = np.zeros((2, task.steps, task.bands), np.float32)
     to_silence = jax.vmap(lambda champion: task.answer_probe(champion, quiet)["call"])
-    silence = np.asarray(jax.jit(to_silence, compiler_options=_ONCE)(champions))
+    silence = np.asarray(jit_for_one_call(to_silence)(champions))
     figure = new_figure()
     axes = figure.subplots()
     calls, noises = runs["call_response"], runs["noise_response"]

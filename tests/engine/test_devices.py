@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from evojax_sensory import evolve, load
-from evojax_sensory.engine import Batch, group_cells
+from evojax_sensory.compiler import Target
+from evojax_sensory.engine import Batch, _batch, group_cells
 from evojax_sensory.experiments import design, registered
 
 SMALL = {"steps": 10, "features": 3, "context": 3, "bands": 4}
@@ -51,7 +52,7 @@ def test_the_accelerators_way_of_batching_gives_the_same_first_generation(monkey
     }
     sweep = {"criterion_best": [-1.0, 9.0], "criterion_mean": [-1.0]}  # half the runs stop at once
     usual = evolve("tungara", sweep=sweep, **options)
-    monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
+    monkeypatch.setattr(_batch, "usual_target", lambda device: Target("tpu"))
     batched = evolve("tungara", sweep=sweep, **options)
     assert batched.runs["generations"].tolist() == [1, 3] * 5
     for name in ("best_fitness", "mean_fitness", "mean_signalling", "diversity"):
@@ -59,10 +60,9 @@ def test_the_accelerators_way_of_batching_gives_the_same_first_generation(monkey
 
 
 @pytest.mark.parametrize("task", list(registered("tasks")))
-def test_every_task_lowers_for_accelerators(monkeypatch, task):
-    monkeypatch.setattr(jax, "default_backend", lambda: "gpu")  # a TPU is batched for in the same way
+def test_every_task_lowers_for_accelerators(task):
     (group,) = group_cells({0: design(task).base.evolution})
-    for traced, platform in itertools.product(Batch(group, 5).traced.values(), ("cuda", "tpu")):
+    for traced, platform in itertools.product(Batch(group, 5, target=Target("tpu")).traced.values(), ("cuda", "tpu")):
         text = traced.lower(lowering_platforms=(platform,)).as_text()
         assert "stablehlo" in text
         assert "callback" not in text

@@ -18,7 +18,7 @@ def complaints(task):
     "task", [pytest.param(name, marks=[pytest.mark.thorough] * (name in LIKE_ANOTHER)) for name in registered("tasks")]
 )
 def test_every_installed_task_passes(task):
-    assert [each.outcome for each in check(task)] == ["passed"] * 6
+    assert [each.outcome for each in check(task)] == ["passed"] * 7
 
 
 @pytest.mark.parametrize(

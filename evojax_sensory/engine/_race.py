@@ -1,0 +1,130 @@
+"""Decides whether a batch takes the fused path. No kernel is trusted until it has been checked on the card in hand."""
+
+import time
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import jax
+import jax.random as jr
+import numpy as np
+from jax import lax
+from jaxtyping import PyTree
+from numpy.typing import NDArray
+
+from ..compiler import PLAIN_SWITCH, Target, fused_target, plain_is_asked_for
+from ._batch import Batch, Slots
+from ._evolution import Purpose, Run, RunState
+
+if TYPE_CHECKING:
+    from ..compiler.gpu import LoopOutcome
+
+_CLEARLY_QUICKER = 1.2
+_MOST_DIFFERING = 0.05  # of lives. A chaotic network magnifies rounding, so a few differ by any two paths
+_LIVES_ALONE = 16
+_RACE_SECONDS = 0.05  # for each lap
+_LAPS = 3
+
+
+class PathChoice(NamedTuple):
+    batch: Batch
+    reason: str
+    is_fault: bool = False  # the kernels could not be built or were wrong, which the user should hear of
+
+
+class _Disagreement(Exception):
+    pass
+
+
+def choose_path(usual: Batch, race: bool = True) -> PathChoice:
+    """The batch to evolve with: `usual`, or on a GPU its fused twin, if that agrees with it and is clearly quicker.
+
+    Args:
+        race: False if the fused path has already won, so that it need only agree.
+    """
+    if usual.target.plain:
+        cause = f"{PLAIN_SWITCH} is 1" if plain_is_asked_for() else "our rewrites are not known to work with this JAX"
+        return PathChoice(usual, f"Nothing is rewritten, because {cause}.")
+    if usual.target.platform != "gpu":
+        return PathChoice(usual, f"This is the usual path on a {usual.target.platform.upper()}.")
+    try:
+        return _try_fused(usual, fused_target(usual.device), race)
+    except _Disagreement as disagreement:
+        return PathChoice(usual, f"The fused kernels do not agree with XLA: {disagreement}.", is_fault=True)
+    except Exception as error:  # XLA's path works without them, whatever went wrong
+        first_line = (str(error).strip() or type(error).__name__).splitlines()[0]
+        return PathChoice(usual, f"The fused kernels could not be built or run: {first_line[:300]}", is_fault=True)
+
+
+def describe_loops(outcomes: list["LoopOutcome"]) -> str:
+    if not outcomes:
+        return "A life has no loop to fuse."
+    sentences = [f"Loops fused: {sum(not loop.obstacle for loop in outcomes)} of {len(outcomes)}."]
+    for steps, _, obstacle in dict.fromkeys(loop for loop in outcomes if loop.obstacle):
+        loop = "A while loop" if steps is None else f"A loop of {steps:,} steps"
+        sentences.append(f"{loop} is left to XLA because {obstacle}.")
+    return " ".join(sentences)
+
+
+def _try_fused(usual: Batch, target: Target, race: bool) -> PathChoice:
+    fused = usual.for_target(target)
+    outcomes = target.loop_outcomes(fused.traced["advance"].jaxpr)
+    loops = describe_loops(outcomes)
+    if all(loop.obstacle for loop in outcomes):
+        return PathChoice(usual, loops)
+
+    fused.compile()
+    if race:
+        usual.compile("advance")
+    cells = np.resize(list(usual.group.cells), usual.size).tolist()
+    slots = usual.seat(cells, seeds=[0] * usual.size, replicates=range(usual.size))
+    founders = usual.apply(lambda run: run.found({}), slots)
+    expected = usual.apply(_every_kind_of_life, slots, founders)
+    _require_agreement(fused.apply(_every_kind_of_life, slots, founders), expected)
+    fused.program("judge")  # now, while there is still a way back
+    if not race:
+        return PathChoice(fused, f"{loops} The kernels agree with XLA.")
+
+    speedup = _seconds_per_generation(usual, slots, founders) / _seconds_per_generation(fused, slots, founders)
+    reason = f"{loops} The kernels agree with XLA, and make a generation {speedup:.2f} times as fast"
+    if speedup < _CLEARLY_QUICKER:
+        return PathChoice(usual, f"{reason}, which is not clearly quicker.")
+    return PathChoice(fused, f"{reason}.")
+
+
+def _every_kind_of_life(run: Run, state: RunState) -> PyTree:
+    """These meet every kernel that evolving and judging will launch."""
+
+    def of_role(role: str) -> PyTree:
+        key = run.key_for(role, Purpose.LIFE, state)
+        stimuli = run.stimuli(role, state, key)
+        some = state.populations[role].genes.of(np.arange(_LIVES_ALONE) % run.evolution.population)
+        alone = lax.map(
+            lambda member: run.live_alone(role, state, member, stimuli), (some, jr.split(key, _LIVES_ALONE))
+        )
+        return run.scores(role, state, key), run.evaluate(role, state, key).slopes, alone
+
+    return [of_role(role) for role in run.tasks]
+
+
+def _require_agreement(found: PyTree, expected: PyTree) -> None:
+    for ours, theirs in zip(jax.tree.leaves(found), jax.tree.leaves(expected), strict=True):
+        differing = ~_close(np.asarray(ours, float), np.asarray(theirs, float))
+        if differing.sum() > max(1, _MOST_DIFFERING * differing.size):
+            raise _Disagreement(f"a score differs in {differing.mean():.0%} of lives, perhaps because they are chaotic")
+
+
+def _close(ours: NDArray[Any], theirs: NDArray[Any]) -> NDArray[np.bool_]:
+    """To a thousandth of each value or, for those near zero, to a ten-thousandth of a typical one."""
+    finite = theirs[np.isfinite(theirs)]
+    typical = np.median(abs(finite)) if finite.size else 0
+    return np.isclose(ours, theirs, rtol=1e-3, atol=1e-4 * typical, equal_nan=True)
+
+
+def _seconds_per_generation(batch: Batch, slots: Slots, founders: RunState) -> float:
+    def lap(generations: int) -> float:
+        began = time.perf_counter()
+        states, _ = jax.block_until_ready(batch.advance(slots, founders, np.full(batch.size, generations)))
+        return (time.perf_counter() - began) / int(np.max(states.generation))
+
+    lap(1)  # the first call also loads the kernels
+    generations = int(np.clip(_RACE_SECONDS / lap(1), 1, 64))
+    return min(lap(generations) for _ in range(_LAPS))
