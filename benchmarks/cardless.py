@@ -40,10 +40,10 @@ gpu_device_info {
   memory_bandwidth: 3352320000000
 }
 """
-# These only name or regroup arrays, or wait. Every other instruction counts, a copy too.
-FREE = {"parameter", "constant", "tuple", "get-tuple-element", "bitcast", "opt-barrier", "after-all", "add-dependency"}
-INSTRUCTION = re.compile(r"^\s+(?:ROOT )?%\S+ = .*? ([a-z][a-z-]*)\((.*)$", re.MULTILINE)
+INSTRUCTION = re.compile(r"^\s+(?:ROOT )?%(\S+) = .*? ([a-z][a-z-]*)\((.*)$", re.MULTILINE)
 COMPUTATION = re.compile(r"^(ENTRY )?(%\S+) .*\{\n((?:.+\n)*?)\}", re.MULTILINE)
+THUNK = re.compile(r'profile_annotation: "([^"]*)".*?thunk_kind: "k(\w+)"', re.DOTALL)
+CONTAINERS = {"While", "Conditional", "Sequential", "CommandBuffer", "AsyncStart", "AsyncDone", "Group"}
 
 
 def h100s(count=1):
@@ -54,56 +54,12 @@ def h100s(count=1):
 
 
 class Instruction(NamedTuple):
+    name: str
     opcode: str
     rest: str
 
-    def computation(self, role):
-        return re.search(rf"\b{role}=(%[\w.-]+)", self.rest)[1]
-
-
-class Launches:
-    """What a compiled program puts on the card, with each pass of a loop counted.
-
-    Attributes:
-        open_loops: how many loops of unknown length have been met. One pass of each is counted.
-    """
-
-    def __init__(self, compiled):
-        self.open_loops = 0
-        self.computations = {
-            "ENTRY" if entry else name: [Instruction(*found) for found in INSTRUCTION.findall(body)]
-            for entry, name, body in COMPUTATION.findall(compiled.as_text())
-        }
-
-    def of_whole(self):
-        return self._of("ENTRY")
-
-    def of_one_pass(self):
-        """Of the program's one outermost loop, which is that over generations."""
-        (loop,) = [each for each in self.computations["ENTRY"] if each.opcode == "while"]
-        return self._of_pass(loop)
-
-    def _of_pass(self, loop):
-        return self._of(loop.computation("body")) + self._of(loop.computation("condition"))
-
-    def _of(self, computation):
-        return sum(map(self._of_instruction, self.computations[computation]), collections.Counter())
-
-    def _of_instruction(self, instruction):
-        if instruction.opcode in FREE or instruction.opcode.endswith("-done"):
-            return collections.Counter()
-        if instruction.opcode == "call":
-            return self._of(instruction.computation("to_apply"))
-        if instruction.opcode == "conditional":
-            branches = re.findall(r"%[\w.-]+", re.search(r"branch_computations=\{(.*?)\}", instruction.rest)[1])
-            return max(map(self._of, branches), key=collections.Counter.total)
-        if instruction.opcode == "while":
-            known = re.search(r'"known_trip_count":\{"n":"(\d+)"', instruction.rest)
-            self.open_loops += known is None
-            passes = int(known[1]) if known else 1
-            return collections.Counter({kind: passes * count for kind, count in self._of_pass(instruction).items()})
-        is_ours = "__gpu$xla.gpu.ptx" in instruction.rest
-        return collections.Counter(["our kernel" if is_ours else instruction.opcode])
+    def computations(self, *roles):
+        return [name for role in roles for name in re.findall(rf"\b{role}=(%[\w.-]+)", self.rest)]
 
 
 class Resources(NamedTuple):
@@ -113,9 +69,75 @@ class Resources(NamedTuple):
     spilled_bytes: int
 
 
-def our_kernels(compiled):
-    """The PTX of each."""
-    return [json.loads(text) for text in re.findall(r'kernel_data = ("(?:[^"\\]|\\.)*")', compiled.as_text())]
+class Compilation:
+    """A program compiled for a card. JAX's cache on disk must be off, since what comes from it leaves no dump.
+
+    Its launches are read from XLA's own list of what it will put on the card (its "thunks"), copies included. Each
+    pass of a loop is counted, and the dearest branch of a conditional.
+
+    Attributes:
+        open_loops: those whose length is unknown until they run. One pass of each is counted.
+    """
+
+    def __init__(self, traced, options):
+        with tempfile.TemporaryDirectory() as folder:
+            dumping = {"xla_dump_to": folder, "xla_dump_emitter_re": "ptx", "xla_syntax_sugar_async_ops": False}
+            traced.lower().compile(options | dumping)
+            (program_file,) = Path(folder).glob("*after_optimizations.txt")
+            text = program_file.read_text()
+            (thunk_file,) = Path(folder).glob("*.thunk_metadata.txt")
+            thunks = THUNK.findall(thunk_file.read_text())
+            self.xlas_ptx = [file.read_text() for file in sorted(Path(folder).glob("*.ptx"))]
+        self.our_ptx = [json.loads(ptx) for ptx in re.findall(r'kernel_data = ("(?:[^"\\]|\\.)*")', text)]
+        self.open_loops = set()
+        self._computations = {
+            "ENTRY" if entry else name: [Instruction(*found) for found in INSTRUCTION.findall(body)]
+            for entry, name, body in COMPUTATION.findall(text)
+        }
+        self._launched = collections.defaultdict(list)
+        for name, kind in thunks:
+            if kind not in CONTAINERS:
+                self._launched[name].append(kind)
+        self._counted = set()
+        self._launches("ENTRY")
+        self.open_loops.clear()
+        if uncounted := set(self._launched) - self._counted:
+            raise RuntimeError(f"These launches could not be placed in the program: {sorted(uncounted)}")
+
+    def launches(self):
+        return self._launches("ENTRY")
+
+    def launches_of_one_pass(self):
+        """Of the program's one outermost loop, which is that over generations."""
+        (loop,) = [each for each in self._computations["ENTRY"] if each.opcode == "while"]
+        return self._launches(*loop.computations("condition", "body"))
+
+    def _launches(self, *computations):
+        instructions = [each for computation in computations for each in self._computations[computation]]
+        return sum(map(self._launches_of, instructions), collections.Counter())
+
+    def _launches_of(self, instruction):
+        if instruction.opcode == "conditional":
+            branches = re.findall(r"%[\w.-]+", re.search(r"branch_computations=\{(.*?)\}", instruction.rest)[1])
+            return max(map(self._launches, branches), key=collections.Counter.total)
+        if instruction.opcode == "while":
+            known = re.search(r'"known_trip_count":\{"n":"(\d+)"', instruction.rest)
+            if known is None:
+                self.open_loops.add(instruction.name)
+            passes = int(known[1]) if known else 1
+            one_pass = self._launches(*instruction.computations("condition", "body"))
+            return collections.Counter({kind: passes * count for kind, count in one_pass.items()})
+        self._counted.add(instruction.name)
+        if instruction.opcode in ("async-update", "async-done"):  # they name what their start has launched
+            return collections.Counter()
+        own = [_described(kind, instruction) for kind in self._launched.get(instruction.name, [])]
+        return collections.Counter(own) + self._launches(*instruction.computations("calls", "to_apply"))
+
+
+def _described(kind, instruction):
+    if "__gpu$xla.gpu.ptx" in instruction.rest:
+        return "our kernels"
+    return "copies" if "Copy" in kind or "Mem" in kind else "XLA's kernels"
 
 
 def assembled(ptx):

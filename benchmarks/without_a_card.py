@@ -9,13 +9,11 @@ These are counts, not timings.
 import argparse
 import os
 import sys
-import tempfile
-from pathlib import Path
 
 os.environ["JAX_PLATFORMS"] = "cpu"  # so that JAX looks for no card
 
 import jax
-from cardless import Launches, assembled, h100s, our_kernels
+from cardless import Compilation, assembled, h100s
 from catalogue import evolution_of
 
 from evojax_sensory import InputError
@@ -24,35 +22,35 @@ from evojax_sensory.engine import describe_loops, group_cells, traced_batches
 from evojax_sensory.experiments._diagnosis import explained
 
 
-def generation(evolution, runs, target, cards, **options):
+def generation(evolution, runs, target, cards):
     """The batch that `evolve` would run on these cards, and its loop over generations, compiled."""
     (group,) = group_cells({0: evolution})
     with explained(evolution.task):
         (batch,) = traced_batches(group, lambda _: runs, target=target, devices=cards)
-    return batch, batch.traced["advance"].lower().compile(compiler_options(target) | options)
+    return batch, Compilation(batch.traced["advance"], compiler_options(target))
 
 
 def report(evolution, runs, cards, compare):
     target = fused_target(cards[0])
-    with tempfile.TemporaryDirectory() as dump:
-        batch, compiled = generation(evolution, runs, target, cards, xla_dump_to=dump)
-        xlas = [kernel for file in Path(dump).glob("*.ptx") for kernel in assembled(file.read_text())]
-    ours = [kernel for ptx in our_kernels(compiled) for kernel in assembled(ptx)]
-    launches = Launches(compiled)
-    by_kind = launches.of_one_pass()
-
+    batch, compiled = generation(evolution, runs, target, cards)
     yield describe_loops(target.loop_outcomes(batch.traced["advance"].jaxpr))
-    for number, kernel in enumerate(ours, start=1):
-        yield f"Our kernel {number}: {kernel.registers} registers a thread, {kernel.spilled_bytes} bytes spilled."
-    yield f"XLA's {len(xlas)} kernels: {sum(kernel.spilled_bytes for kernel in xlas)} bytes spilled."
-    yield "Launches on each card: " + ", ".join(f"{count:,} {kind}" for kind, count in by_kind.most_common()) + "."
-    if launches.open_loops:
-        yield f"Loops whose length is unknown, and which are counted for one pass: {launches.open_loops}."
+
+    ours = [kernel for ptx in compiled.our_ptx for kernel in assembled(ptx)]
+    xlas = [kernel for ptx in compiled.xlas_ptx for kernel in assembled(ptx)]
+    if ours:
+        yield f"Registers for a thread of each of our kernels: {', '.join(str(kernel.registers) for kernel in ours)}."
+    spilled = [sum(kernel.spilled_bytes for kernel in kernels) for kernels in (ours, xlas)]
+    yield f"Bytes spilled: {spilled[0]:,} by our {len(ours)} kernels, and {spilled[1]:,} by XLA's {len(xlas)}."
+
+    launches = compiled.launches_of_one_pass()
+    yield "Launches on each card: " + ", ".join(f"{kind} {count:,}" for kind, count in sorted(launches.items())) + "."
+    if compiled.open_loops:
+        yield f"Loops whose length is unknown, and which are counted for one pass: {len(compiled.open_loops)}."
     if compare:
         for name, other in {"our XLA path": Target("gpu"), "plain vmap": Target("gpu", plain=True)}.items():
-            _, compiled = generation(evolution, runs, other, cards)
-            yield f"With {name}: {Launches(compiled).of_one_pass().total():,} launches."
-    yield f"launches={by_kind.total()} spilled_bytes={sum(kernel.spilled_bytes for kernel in ours + xlas)}"
+            _, unfused = generation(evolution, runs, other, cards)
+            yield f"Launches by {name}: {unfused.launches_of_one_pass().total():,}."
+    yield f"launches={launches.total()} spilled_bytes={sum(spilled)}"
 
 
 def main():

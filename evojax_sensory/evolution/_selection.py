@@ -1,6 +1,7 @@
 """Who becomes a parent. Higher fitness is better, and non-finite fitness is never chosen."""
 
 import abc
+from collections.abc import Callable
 from typing import ClassVar
 
 import jax.numpy as jnp
@@ -63,7 +64,14 @@ class Roulette(AbstractSelection):
         scaled = jnp.where(alive, fitness, 0) / 8  # so that no difference, sum or reciprocal overflows
         weights = jnp.where(alive, scaled - jnp.minimum(scaled.min(), 0), 0)
         weights = jnp.where(weights.max() > 0, weights / weights.max(), alive)
-        return jr.choice(key, len(fitness), (count,), p=weights)
+        running_total = jnp.cumsum(weights)
+        pointers = running_total[-1] * (1 - jr.uniform(key, (count,)))
+
+        def spin(method: str) -> Callable[[], Int[Array, " count"]]:
+            return lambda: jnp.searchsorted(running_total, pointers, method=method).astype(int)
+
+        # As a loop, the search would cost an accelerator five launches for each halving.
+        return lax.platform_dependent(cpu=spin("scan"), default=spin("scan_unrolled"))
 
 
 class Truncation(AbstractSelection):

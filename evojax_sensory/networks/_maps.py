@@ -47,7 +47,12 @@ def on_sphere(vectors: Float[ArrayLike, "*rows features"]) -> Float[Array, "*row
 def first_smallest(values: Float[Array, " units"]) -> Int[Array, ""]:
     """A quicker `argmin`, of values that are not negative: their bits order as integers, whose minimum vectorises."""
     bits = lax.stop_gradient(values).view(f"int{8 * values.dtype.itemsize}")
-    return jnp.where(bits == bits.min(), np.arange(len(bits), dtype=np.int32), len(bits)).min()
+
+    def by_two_minima() -> Int[Array, ""]:
+        return jnp.where(bits == bits.min(), np.arange(len(bits), dtype=np.int32), len(bits)).min()
+
+    # For a GPU, XLA takes the two minima for a softmax, and spends many minutes looking for a way to tile it.
+    return lax.platform_dependent(cpu=by_two_minima, default=lambda: lax.argmin(bits, 0, np.int32))
 
 
 @jax.jit  # so that it is traced once for each shape

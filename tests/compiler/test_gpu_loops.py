@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from jax import lax
 
 from evojax_sensory.compiler import population_map
-from evojax_sensory.compiler.gpu import _registers
+from evojax_sensory.compiler.gpu import _lookups, _registers
 from evojax_sensory.networks import Elman
-from tests.compiler.kernels import FUSED, assert_equals_vmap
+from tests.compiler.kernels import FUSED, HAS_CARD, assert_equals_vmap
 from tests.compiler.programs import OPERATIONS, matrices, whole
 
-FUSABLE = [name for name in OPERATIONS if name != "solve"]
+FUSABLE = [name for name in OPERATIONS if name not in ("solve", "long and short sums")]  # too long a step
 
 
 def normal(*shape, seed=0):
@@ -173,6 +173,27 @@ def test_trials_share_a_thread_through_inner_loops_unless_they_stop_at_different
     assert loop.threads == (5 * 2 if together else 5 * 4)
 
 
+@pytest.mark.parametrize("units", [7, 32, 33, 100])
+def test_a_warp_shares_the_units_of_a_trial_that_is_too_large_for_a_thread(units):
+    def function(start, stimuli):
+        def step(carry, stimulus):
+            weights, turn = carry
+            distances = jnp.square(weights - stimulus[:, None]).sum(0)
+            rounded = jnp.round(weights[0] * 2)  # with ties
+            pull = jnp.exp(-jnp.square(jnp.arange(units) - distances.argmin()) / 8)
+            weights = lax.while_loop(lambda each: abs(each).max() > 1, lambda each: each / 2, weights)
+            weights += 0.1 * pull * (stimulus[:, None] - weights) + weights.mean(1, keepdims=True) / 9
+            facts = rounded.argmax(), (rounded > 0).sum(), (rounded > 2).any(), (rounded < 2).all(), weights.min()
+            return (weights, turn + 1), (*facts, jnp.ones_like(distances).sum(), pull)
+
+        return lax.scan(step, (start, 0), stimuli)
+
+    starts = normal(5, 40, units)
+    starts[1, 0, -1] = np.nan
+    (loop,) = assert_equals_vmap(function, starts, normal(4, 40, seed=1), around=over_runs)
+    assert loop.threads == 3 * 5 * 32
+
+
 def test_a_loop_that_would_never_end_is_not_entered_in_a_branch_that_is_not_taken():
     def function(start, divisor):
         def shrink(value):
@@ -226,7 +247,9 @@ def long_chain(state):
     [
         (lambda x: jnp.fft.ifft(jnp.fft.fft(x)).real, 4, "complex64"),
         (lambda x: (x.astype(jnp.bfloat16) * 2).astype(float), 4, "bfloat16"),
-        (lambda x: x - x.mean(), 300, "carries 300 values"),
+        (lambda x: x - jnp.roll(x, 1), 300, "carries 300 values"),
+        (lambda x: x - x.mean(), 8000, "carries 8,000 values"),
+        (lambda x: jnp.tanh(jnp.outer(x, x) @ x), 64, "operations"),
         (lambda x: x + jnp.tile(x, 1000).mean(), 4, "combines 4,000 values"),
         (lambda x: jnp.tanh(jnp.outer(x, x) @ jnp.outer(x, x + 1)).mean(0), 100, "too long"),
         (lambda x: x + long_chain(jnp.tile(x, 100)).mean(), 4, "too long"),
@@ -250,6 +273,17 @@ def test_loops_within_one_that_is_left_to_xla_are_still_fused():
 
     outcomes = assert_equals_vmap(function, normal(7, 4, 4), normal(6, 9, 4), obstacles=["uses "])
     assert [each.threads for each in outcomes] == [0, 7, 7]
+
+
+@pytest.mark.skipif(HAS_CARD, reason="only the host checks bounds")
+def test_the_host_notices_a_read_outside_an_array(monkeypatch):
+    monkeypatch.setattr(_lookups, "clamped", lambda position, highest: position)
+
+    def function(place, table):
+        return lax.fori_loop(0, 2, lambda _, at: table[at], place)
+
+    with pytest.raises(jax.errors.JaxRuntimeError, match="outside its arrays"):
+        jax.block_until_ready(jax.jit(population_map(function, FUSED))(jnp.arange(3), jnp.array([1, 2, 3])))
 
 
 def test_a_life_that_prints_is_left_alone():

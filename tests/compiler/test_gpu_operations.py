@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from jax import lax
 
-from evojax_sensory.compiler.gpu._formulas import ELEMENTWISE
+from evojax_sensory.compiler.gpu._formulas import _IDENTITIES, ELEMENTWISE
 from tests.compiler.kernels import assert_equals_vmap
 
 FLOATS = [0.0, -0.0, 0.3, -0.5, 1, -1, 1.5, 2.5, -7.25, 40, 300, 2**31, -(2**31), 2**32, 1e30, np.inf, -np.inf, np.nan]
@@ -106,7 +106,7 @@ def test_no_formula_goes_untested():
     used = {
         name for name in ELEMENTWISE if any(f"{name} " in text or f"{name}[" in text for text in map(str, programs))
     }
-    assert ELEMENTWISE - used <= {"copy", "name", "eq_to", "log2", "one_minus_square"}  # not in every JAX, or trivial
+    assert ELEMENTWISE - used - _IDENTITIES <= {"eq_to", "log2", "one_minus_square"}  # not in every JAX
 
 
 def test_rows_with_ties_and_nan():

@@ -30,11 +30,11 @@ class LazyArray:
     def __init__(self, shape: tuple[int, ...], element: Callable[[Index], Scalar], budget: Budget) -> None:
         self.shape = shape
         self._element = element
-        self._budget = budget
+        self.budget = budget
         self._known: dict[Index, Scalar] = {}
 
     def __getitem__(self, index: Index) -> Scalar:
-        self._budget.count_read()
+        self.budget.count_read()
         # An axis of length one is read at 0 wherever it is asked for, which is also how operands broadcast.
         index = tuple(0 if length == 1 else position for position, length in zip(index, self.shape, strict=True))
         if index not in self._known:

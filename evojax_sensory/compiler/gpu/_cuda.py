@@ -19,6 +19,7 @@ _PRELUDE = """\
 #define NOT_UNROLLED _Pragma("unroll 1")
 #define MAY_CHANGE(pointer) asm volatile("" : "+l"(pointer))
 #define READ_ONLY(pointer, place) __ldg(pointer + place)
+#define exchanged(value, distance) __shfl_xor_sync(0xffffffffu, value, distance)
 #define ones __popcll
 #define leading_zeros __clzll
 typedef float4 Quad;

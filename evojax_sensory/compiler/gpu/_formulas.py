@@ -12,7 +12,7 @@ from ._scalars import Scalar, formula, is_float, limits, literal, width
 
 _COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _TOTAL_COMPARISONS = {"eq_to": "eq", "lt_to": "lt", "le_to": "le"}
-_IDENTITIES = {"copy", "name", "stop_gradient"}
+_IDENTITIES = {"copy", "device_put", "name", "reshard", "sharding_constraint", "stop_gradient"}
 _C_FUNCTIONS = """
     acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp2 expm1 floor lgamma log log1p log2
     sin sinh sqrt tan tanh

@@ -24,7 +24,6 @@ from ._program import Operation, Variable, loop_operation, operations_of
 
 # A kernel can read through these, which saves XLA a launch and an array for each.
 _VIEWS = {"broadcast_in_dim", "iota", "reshape", "rev", "slice", "squeeze", "transpose"}
-_BODIES = {"scan": ["jaxpr"], "while": ["cond_jaxpr", "body_jaxpr"]}
 
 
 class LoopOutcome(NamedTuple):
@@ -41,9 +40,9 @@ def with_fused_loops(function: Callable[..., PyTree], launcher: AbstractLauncher
     def fused(*arguments: PyTree) -> PyTree:
         jaxpr, shapes, not_arrays = eqx.filter_make_jaxpr(function)(*arguments)
         arrays = jax.tree.leaves(eqx.filter(arguments, eqx.is_array))
-        if _jaxprs.has_loop(jaxpr) and not jaxpr.effects:
-            operands = [*jaxpr.consts, *arrays]
-            results = _fused_p.bind(*operands, jaxpr=_with_constants_as_inputs(jaxpr), launcher=launcher)
+        closed = _expanded(_with_constants_as_inputs(jaxpr))
+        if _jaxprs.has_loop(closed) and not closed.effects:
+            results = _fused_p.bind(*jaxpr.consts, *arrays, jaxpr=closed, launcher=launcher)
         else:
             results = core.jaxpr_as_fun(jaxpr)(*arrays)
         return eqx.combine(jax.tree.unflatten(jax.tree.structure(shapes), results), not_arrays)
@@ -72,6 +71,12 @@ def _with_constants_as_inputs(jaxpr: Jaxpr) -> Jaxpr:
         return _jaxprs.interpret(jaxpr, operands[count:], bind, lambda value, _: value, constants=operands[:count])
 
     return jax.make_jaxpr(evaluate)(*map(jax.typeof, jaxpr.consts), *jaxpr.in_avals)
+
+
+def _expanded(jaxpr: Jaxpr) -> Jaxpr:
+    """From JAX 0.11.2 on, some functions hide their loops in primitives of a higher level, as `searchsorted` does."""
+    lower = getattr(partial_eval, "lower_jaxpr2", None)
+    return lower(jaxpr) if lower and jaxpr.is_high else jaxpr
 
 
 class _Known(NamedTuple):
@@ -126,7 +131,7 @@ class _Rewriter:
 
         if equation.primitive.name == "cond":
             return {"branches": tuple(map(rewritten, equation.params["branches"]))}
-        return {name: rewritten(equation.params[name]) for name in _BODIES.get(equation.primitive.name, [])}
+        return {name: rewritten(equation.params[name]) for name in _jaxprs.body_parameters(equation)}
 
 
 def _as_variable(known: _Known, preamble: list[Operation]) -> Variable:

@@ -1,45 +1,45 @@
-"""Finds the axes along which a loop's work is independent: runs, individuals and trials. They become the threads.
+"""Shares a loop out among threads.
 
-Axes that an operation takes element by element are linked. If any operation mixes the positions along one of them, as
-a sum does, none of the linked axes can be shared out. No primitive needs a second rule for this: its one rule is asked
-for an element at unknown positions, and we watch what it reads.
+There is a thread for each position along the independent axes: for each trial of each individual of each run. If one
+trial is still too large for a thread, as a map that learns is, the 32 threads of a warp share its units.
 """
 
-import collections
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
-from scipy.cluster.hierarchy import DisjointSet
-
-from ._arrays import Budget, LazyArray
-from ._indices import Index
+from ._indices import Index, as_scalar, clamped
 from ._kernel import NotFusable
-from ._program import LoopOperation, Operation, Variable
-from ._rules import element_of
+from ._links import Axis, LinkedAxes, Links
+from ._program import LoopOperation, Variable
 from ._scalars import Scalar
 
+WARP = 32  # threads that a card runs in step, and that can read each other's registers
 MOST_CARRIED = 200  # values in one thread, which has 255 registers
 _MOST_REPEATED = 4  # how many times over the threads of an axis may do a step's work, for parts that lack that axis
 
 
-class Axis(NamedTuple):
-    variable: Variable
-    number: int
-
-    @property
-    def length(self) -> int:
-        return self.variable.shape[self.number]
-
-
 class Grid:
-    """The threads of a kernel. Each knows its coordinates, and holds the elements of every array that lie there."""
+    """The threads of a kernel. Each knows its coordinates, and holds the elements of every array that lie there.
 
-    def __init__(self, linked_axes: Sequence[set[Axis]]) -> None:
-        self.shape = tuple(next(iter(axes)).length for axes in linked_axes)
-        self.coordinates = [Scalar("i32", axes=frozenset([number])) for number in range(len(linked_axes))]
-        self._grid_axis = {axis: number for number, axes in enumerate(linked_axes) for axis in axes}
+    Attributes:
+        shape: the lengths of the arrays' axes.
+        extents: the same, but rounded up to whole warps along `warp_axis`, which is the last if there is one.
+        positions: a thread's place within those extents.
+        coordinates: its place within `shape`.
+    """
+
+    def __init__(self, independent: Sequence[LinkedAxes], in_warp: LinkedAxes | None = None) -> None:
+        linked_axes = [*independent] if in_warp is None else [*independent, in_warp]
+        self.shape = tuple(linked.length for linked in linked_axes)
+        self.extents = list(self.shape)
+        self.positions = [Scalar("i32", axes=frozenset([number])) for number in range(len(linked_axes))]
+        self.coordinates = list(self.positions)
+        self.warp_axis = None if in_warp is None else len(independent)
+        if in_warp is not None:
+            self.extents[-1] = WARP * math.ceil(in_warp.length / WARP)
+            self.coordinates[-1] = as_scalar(clamped(self.positions[-1], in_warp.length - 1))
+        self._grid_axis = {axis: number for number, linked in enumerate(linked_axes) for axis in linked.axes}
 
     def axes_of(self, variable: Variable) -> list[int | None]:
         """For each axis of a variable, the grid's axis that it lies along, if any."""
@@ -68,99 +68,36 @@ class Grid:
 
 
 def grid_for(loop: LoopOperation) -> Grid:
-    links = _Links()
-    links.add_loop(loop)
+    links = Links(loop)
     rows = [carry.now for carry in loop.carries] + [series.row for series in loop.outputs]
-    candidates = max(map(links.independent_axes, rows), key=_threads)
+    candidates = max(map(links.independent, rows), key=lambda each: math.prod(linked.length for linked in each))
 
-    chosen: list[set[Axis]] = []
-    for axes in sorted(candidates, key=links.share_of_work, reverse=True):
-        share = links.share_of_work(axes)
-        repeated = share + (1 - share) * _threads([axes])
-        if repeated <= _MOST_REPEATED or _carried(links.carried, Grid(chosen)) > MOST_CARRIED:
-            chosen.append(axes)
+    def fits(grid: Grid) -> bool:
+        return _carried(links, grid) <= MOST_CARRIED
 
-    grid = Grid([axes for axes in candidates if axes in chosen])
-    if (carried := _carried(links.carried, grid)) > MOST_CARRIED:
-        raise NotFusable(f"one trial carries {carried:,} values from step to step, and a thread holds {MOST_CARRIED}")
-    return grid
+    # An axis that most of the work lacks, such as the bins of a tally, is better kept within a thread.
+    chosen: list[LinkedAxes] = []
+    for linked in sorted(candidates, key=lambda linked: linked.share_of_work, reverse=True):
+        repeated = linked.share_of_work + (1 - linked.share_of_work) * linked.length
+        if repeated <= _MOST_REPEATED or not fits(Grid(chosen)):
+            chosen.append(linked)
+    independent = [linked for linked in candidates if linked in chosen]
+    if fits(alone := Grid(independent)):
+        return alone
 
-
-def _threads(linked_axes: Sequence[set[Axis]]) -> int:
-    return math.prod(next(iter(axes)).length for axes in linked_axes)
-
-
-def _carried(by_loop: list[list[Variable]], grid: Grid) -> int:
-    return max(sum(math.prod(grid.own_shape(variable)) for variable in variables) for variables in by_loop)
-
-
-class _Links:
-    """Sorts the axes of all variables into linked sets."""
-
-    _MIXED = "mixed"  # is linked to every axis that cannot be shared out
-
-    def __init__(self) -> None:
-        self.sets: DisjointSet[Axis | str] = DisjointSet([self._MIXED])  # type: ignore[type-var]
-        self.work: collections.Counter[Variable] = collections.Counter()  # the reads that it takes to compute each
-        self.carried: list[list[Variable]] = []  # by each loop
-        self.budget = Budget()
-
-    def independent_axes(self, variable: Variable) -> list[set[Axis]]:
-        independent = []
-        for axis in self._axes(variable):
-            linked = self.sets.subset(axis)
-            if axis.length > 1 and self._MIXED not in linked and not _has_two_of_one_variable(linked):
-                independent.append(linked)
-        return independent
-
-    def share_of_work(self, axes: set[Axis]) -> float:
-        total = self.work.total()
-        return sum(self.work[axis.variable] for axis in axes) / total if total else 1
-
-    def add_loop(self, loop: LoopOperation, repeats: int = 1) -> None:
-        self.carried.append([carry.now for carry in loop.carries])
-        for start, now, next_, final in loop.carries:
-            for other in (start, next_, final):
-                self._link_all(self._axes(now), self._axes(other))
-            if loop.going is not None:  # under vmap it has an element for each position on the carry's first axes
-                self._link_all(self._axes(loop.going), self._axes(now)[: len(loop.going.shape)])
-        for whole, row in (*loop.inputs, *loop.outputs):
-            steps, *others = self._axes(whole)
-            self.sets.merge(steps, self._MIXED)
-            self._link_all(others, self._axes(row))
-        for operation in loop.body:
-            if isinstance(operation, LoopOperation):
-                self.add_loop(operation, repeats * (operation.length or 1))
-            elif 0 not in operation.result.shape:
-                self._add_operation(operation, repeats)
-
-    def _add_operation(self, operation: Operation, repeats: int) -> None:
-        unknown = {Scalar("i32"): axis for axis in self._axes(operation.result)}
-
-        def watched(operand: Variable) -> LazyArray:
-            def element(index: Index) -> Scalar:
-                for axis, position in zip(self._axes(operand), index, strict=True):
-                    same = unknown.get(position) if isinstance(position, Scalar) else None
-                    self.sets.merge(axis, same if same is not None and same.length == axis.length else self._MIXED)
-                return Scalar(operand.ctype)
-
-            return LazyArray(operand.shape, element, self.budget)
-
-        reads_before = self.budget.reads
-        element_of(operation, [watched(operand) for operand in operation.operands], tuple(unknown))
-        self.work[operation.result] = repeats * math.prod(operation.result.shape) * (self.budget.reads - reads_before)
-
-    def _axes(self, variable: Variable) -> list[Axis]:
-        axes = [Axis(variable, number) for number in range(len(variable.shape))]
-        for axis in axes:
-            self.sets.add(axis)
-        return axes
-
-    def _link_all(self, axes: list[Axis], others: list[Axis]) -> None:
-        for axis, other in zip(axes, others, strict=True):
-            self.sets.merge(axis, other)
+    largest = max(itertools.chain(*links.carried), key=lambda variable: math.prod(variable.shape))
+    for linked in sorted(links.only_reduced(largest), key=lambda linked: linked.length, reverse=True):
+        if fits(together := Grid(independent, in_warp=linked)):
+            return together
+    raise NotFusable(f"one trial carries {_carried(links, alone):,} values, which do not fit in registers")
 
 
-def _has_two_of_one_variable(axes: set[Axis]) -> bool:
-    """As the product of a vector with its own transpose has."""
-    return len({axis.variable for axis in axes}) < len(axes)
+def _carried(links: Links, grid: Grid) -> int:
+    """The most values that a thread would carry through any loop."""
+
+    def held(variable: Variable) -> int:
+        is_in_warp = grid.warp_axis is not None and grid.warp_axis in grid.axes_of(variable)
+        copies = grid.extents[-1] // WARP if is_in_warp else 1
+        return copies * math.prod(grid.own_shape(variable))
+
+    return max(sum(map(held, variables)) for variables in links.carried)

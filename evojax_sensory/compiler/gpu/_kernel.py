@@ -19,6 +19,7 @@ class Kernel(NamedTuple):
     threads: int
     input_types: tuple[str, ...]
     output_types: tuple[str, ...]
+    in_warps: bool  # whether groups of 32 threads exchange values
 
     def parameters(self) -> list[tuple[str, str]]:
         """The type and the name of each array, the outputs last."""

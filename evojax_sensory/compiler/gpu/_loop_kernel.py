@@ -19,7 +19,9 @@ from ._registers import RegisterPlan, plan_registers
 from ._scalars import Scalar, Store, formula, literal, needed_for
 from ._thread import Output, Thread
 
-_MOST_STATEMENTS = 30_000  # longer kernels take minutes to compile, and overflow a card's cache of instructions
+# About a recurrent layer of 50 units. Past that, reading a weight for each trial costs as much as XLA's matrix
+# products do, and the kernel takes a minute to compile.
+_MOST_OPERATIONS = 6_000
 
 
 class LoopKernel:
@@ -36,8 +38,9 @@ class LoopKernel:
 
         stored = [scalar for store in self.thread.stores for scalar in store]
         scalars = needed_for(self.thread.loop.needs() + stored)
-        if len(scalars) > _MOST_STATEMENTS:
-            raise NotFusable(f"one step of one trial has {len(scalars):,} operations")
+        operations = sum(scalar.scope is not None for scalar in scalars)
+        if operations > _MOST_OPERATIONS:
+            raise NotFusable(f"one step of one trial has {operations:,} operations")
         self.plan = plan_registers(scalars, self.grid)
 
         # XLA gives an empty array no memory to point at.
@@ -47,7 +50,7 @@ class LoopKernel:
         self._printer.print_loop(self.thread.loop)
         for store in self.thread.stores:
             self._printer.print_store(store)
-        self.threads = math.prod(self.grid.shape) // self.plan.trials
+        self.threads = math.prod(self.grid.extents) // self.plan.copies
 
     def launch(self, launcher: AbstractLauncher) -> list[Array]:
         """The loop's results."""

@@ -33,7 +33,8 @@ template <class To, class From> INLINE To bitcast(From from) {
 class Printer:
     """Collects the statements of one kernel.
 
-    A scalar that differs between a thread's trials is printed once for each, on neighbouring lines.
+    A thread may take several positions along one axis of the grid. A scalar that differs between them is printed in
+    a copy for each, on neighbouring lines.
 
     Attributes:
         inputs: the pointers that have been read, in the order of the kernel's parameters.
@@ -45,6 +46,7 @@ class Printer:
         self.inputs: list[Scalar] = []
         self.stash: dict[Scalar, int] = {}
         self._plan = plan
+        self._in_warps = grid.warp_axis is not None
         self._outputs = outputs
         self._numbers = itertools.count()
         self._names = {pointer: f"out{number}" for number, pointer in enumerate(outputs)}
@@ -63,7 +65,8 @@ class Printer:
         if self.stash:
             lines = [*lines[:1], f"auto stash = in{len(input_types)} + ({self._stash_place});", *lines[1:]]
             input_types.append("Quad")
-        kernel = Kernel("", self._threads, tuple(input_types), tuple(pointer.ctype for pointer in self._outputs))
+        output_types = tuple(pointer.ctype for pointer in self._outputs)
+        kernel = Kernel("", self._threads, tuple(input_types), output_types, self._in_warps)
         parameters = ", ".join(f"{ctype} {name}" for ctype, name in kernel.parameters())
         return kernel._replace(
             source=f"{_TYPES}\n{_block(f'INLINE void run_thread(u32 thread, {parameters})', lines)}\n"
@@ -72,8 +75,8 @@ class Printer:
     def print_store(self, store: Store, scope: Loop | None = None) -> None:
         for scalar in store:
             self._print_with_operands(scalar)
-        for trial in self._trials(*store):
-            pointer, offset, value, wanted = (self._name(scalar, trial) for scalar in store)
+        for copy in self._copies(*store):
+            pointer, offset, value, wanted = (self._name(scalar, copy) for scalar in store)
             condition = "" if store.wanted.value else f"if ({wanted}) "
             self._lines[scope].append(f"{condition}{pointer}[{offset}] = {value};")
 
@@ -83,7 +86,7 @@ class Printer:
         self._names[loop.step] = step = self._new_name("step")
         for pointer, size in loop.buffers:
             self._names[pointer] = self._new_name("buffer")
-            before += [f"{pointer.ctype} {self._name(pointer, trial)}[{size}];" for trial in self._trials(pointer)]
+            before += [f"{pointer.ctype} {self._name(pointer, copy)}[{size}];" for copy in self._copies(pointer)]
         for carry in loop.carries:
             self._print_with_operands(carry.start)
             self._declare(carry.final, "{0}", [carry.start], "carry")
@@ -97,8 +100,8 @@ class Printer:
         for store in loop.stores:
             self.print_store(store, loop)
         for carry in loop.carries:
-            for trial in self._trials(carry.final):
-                body.append(f"{self._name(carry.final, trial)} = {self._name(carry.next, trial)};")
+            for copy in self._copies(carry.final):
+                body.append(f"{self._name(carry.final, copy)} = {self._name(carry.next, copy)};")
 
         if loop in self._quads:  # or else the compiler reads every weight before the loop, and spills them
             body.insert(0, "MAY_CHANGE(stash);")
@@ -110,13 +113,13 @@ class Printer:
         threads = 1
         definitions = []
         for axis in reversed(axes):
-            coordinate = grid.coordinates[axis]
+            coordinate = grid.positions[axis]
             self._names[coordinate] = f"c{axis}"
-            trials = self._trials(coordinate)
-            length = grid.shape[axis] // len(trials)
-            for trial in trials:
-                name = self._name(coordinate, trial)
-                definitions.append(f"i32 {name} = thread / {threads} % {length} + {trial * length};")
+            copies = self._copies(coordinate)
+            length = grid.extents[axis] // len(copies)
+            for copy in copies:
+                name = self._name(coordinate, copy)
+                definitions.append(f"i32 {name} = thread / {threads} % {length} + {copy * length};")
             threads *= length
         self._lines[None].append("\n".join(definitions))
         return threads
@@ -151,9 +154,10 @@ class Printer:
             each: self._read_stash(each, scalar.scope) for each in operands if self._comes_from_stash(each, scalar)
         }
         self._names[scalar] = self._new_name(kind)
-        for trial in self._trials(scalar):
-            texts = [from_stash.get(operand) or self._name(operand, trial) for operand in operands]
-            self._lines[scalar.scope].append(f"{scalar.ctype} {self._name(scalar, trial)} = {formula.format(*texts)};")
+        for copy in self._copies(scalar):
+            source = copy if scalar.of_copy is None else scalar.of_copy
+            texts = [from_stash.get(operand) or self._name(operand, source) for operand in operands]
+            self._lines[scalar.scope].append(f"{scalar.ctype} {self._name(scalar, copy)} = {formula.format(*texts)};")
 
     def _read_stash(self, scalar: Scalar, scope: Loop | None) -> str:
         """Four weights come in one read."""
@@ -165,13 +169,13 @@ class Printer:
             self._lines[scope].append(f"Quad {quads[quad]} = READ_ONLY(stash, {quad * self._stash_rows}ll);")
         return f"{quads[quad]}.{'xyzw'[part]}"
 
-    def _trials(self, *scalars: Scalar) -> range:
-        differs = any(self._plan.trial_axis in scalar.axes for scalar in scalars)
-        return range(self._plan.trials if differs else 1)
+    def _copies(self, *scalars: Scalar) -> range:
+        differs = any(self._plan.copied_axis in scalar.axes for scalar in scalars)
+        return range(self._plan.copies if differs else 1)
 
-    def _name(self, scalar: Scalar, trial: int) -> str:
+    def _name(self, scalar: Scalar, copy: int) -> str:
         name = self._names[scalar]
-        return f"{name}_{trial}" if self._plan.trial_axis in scalar.axes else name
+        return f"{name}_{copy}" if self._plan.copied_axis in scalar.axes else name
 
     def _new_name(self, kind: str) -> str:
         return f"{kind}{next(self._numbers)}"

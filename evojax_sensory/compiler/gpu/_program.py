@@ -135,12 +135,12 @@ class _Block:
         return [selection.result for selection in selections]
 
 
-def _scan(params: Mapping[str, Any], operands: list[Variable], body: _Block) -> LoopOperation:
+def _scan(params: dict[str, Any], operands: list[Variable], body: _Block) -> LoopOperation:
     parts = _jaxprs.scan_parts(params)
-    constants = operands[: parts.constants_end]
-    starts = operands[parts.constants_end : parts.carry_end]
+    constants = operands[parts.constants]
+    starts = operands[parts.carry]
     nows = [Variable.like(start) for start in starts]
-    inputs = [Series(whole, Variable(whole.shape[1:], whole.dtype)) for whole in operands[parts.carry_end :]]
+    inputs = [Series(whole, Variable(whole.shape[1:], whole.dtype)) for whole in operands[parts.xs]]
 
     results = body.add(params["jaxpr"], [*constants, *nows, *(series.row for series in inputs)])
     length = int(params["length"])
@@ -149,14 +149,13 @@ def _scan(params: Mapping[str, Any], operands: list[Variable], body: _Block) -> 
     return LoopOperation(body.operations, carries, inputs, outputs, length, params["reverse"])
 
 
-def _while(params: Mapping[str, Any], operands: list[Variable], body: _Block) -> LoopOperation:
-    test_end = params["cond_nconsts"]
-    constants_end = test_end + params["body_nconsts"]
-    starts = operands[constants_end:]
+def _while(params: dict[str, Any], operands: list[Variable], body: _Block) -> LoopOperation:
+    parts = _jaxprs.while_parts(params)
+    starts = operands[parts.carry]
     nows = [Variable.like(start) for start in starts]
 
-    (going,) = body.add(params["cond_jaxpr"], operands[:test_end] + nows)
-    nexts = body.add(params["body_jaxpr"], operands[test_end:constants_end] + nows)
+    (going,) = body.add(params["cond_jaxpr"], operands[parts.cond_constants] + nows)
+    nexts = body.add(params["body_jaxpr"], operands[parts.body_constants] + nows)
     return LoopOperation(body.operations, _carries(starts, nows, nexts), going=going, branches=body.branches)
 
 

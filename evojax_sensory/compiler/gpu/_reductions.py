@@ -22,7 +22,13 @@ REDUCED_BY = {
     "reduce_xor": "xor",
 }
 ACCUMULATED_BY = {"cummax": "max", "cummin": "min", "cumprod": "mul", "cumsum": "add"}
+EXTREMES = {"argmax": "max", "argmin": "min"}
 _MOST_TERMS = 2048
+
+
+def reduced_axes(operation: Operation) -> tuple[int, ...]:
+    """Of its one operand, if it is a reduction."""
+    return tuple(operation.params["axes"]) if operation.name in REDUCED_BY | EXTREMES else ()
 
 
 def reduce(operation: Operation, index: Index, array: LazyArray) -> Scalar:
@@ -134,8 +140,11 @@ def _every_index(shape: Sequence[int]) -> Iterator[tuple[int, ...]]:
 
 
 def _combined(name: str, terms: list[Scalar], ctype: str) -> Scalar:
-    if terms:
-        return functools.reduce(functools.partial(apply, name), terms)
+    return functools.reduce(functools.partial(apply, name), terms) if terms else neutral(name, ctype)
+
+
+def neutral(name: str, ctype: str) -> Scalar:
+    """The term that changes nothing."""
     lowest, highest = limits(ctype)
-    neutral = {"add": 0, "or": 0, "xor": 0, "mul": 1, "and": -1, "max": lowest, "min": highest}
-    return literal(neutral[name], ctype)
+    values = {"add": 0, "or": 0, "xor": 0, "mul": 1, "and": -1, "max": lowest, "min": highest}
+    return literal(values[name], ctype)

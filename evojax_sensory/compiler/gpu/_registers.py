@@ -9,7 +9,7 @@ import collections
 import math
 from typing import NamedTuple
 
-from ._grid import Grid
+from ._grid import WARP, Grid
 from ._scalars import Scalar
 
 _REGISTERS = 200  # of a thread's 255, which leaves some for sums in progress and for addresses
@@ -19,12 +19,14 @@ _BUSY_CARD = 2**16  # threads. With fewer, a card has time to spare, and each th
 class RegisterPlan(NamedTuple):
     stashed: frozenset[Scalar] = frozenset()
     stash_axes: tuple[int, ...] = ()  # the grid's axes along which those differ
-    trial_axis: int | None = None
-    trials: int = 1  # the positions along that axis that one thread takes
+    copied_axis: int | None = None  # that of the trials, or of the units that a warp shares
+    copies: int = 1  # the positions along it that one thread takes
 
 
 def plan_registers(scalars: list[Scalar], grid: Grid) -> RegisterPlan:
     """`scalars` are all that a thread computes."""
+    if grid.warp_axis is not None:
+        return RegisterPlan(copied_axis=grid.warp_axis, copies=grid.extents[-1] // WARP)
     in_loops = [scalar for scalar in scalars if scalar.scope is not None]
     loops = {scalar.scope for scalar in in_loops if scalar.scope is not None}
     carried = max((len(loop.carries) for loop in loops), default=0)
@@ -47,5 +49,5 @@ def plan_registers(scalars: list[Scalar], grid: Grid) -> RegisterPlan:
         fits = trials * (len(weights) - len(stashed) + 2 * carried) <= _REGISTERS
         keeps_busy = math.prod(grid.shape) >= trials * _BUSY_CARD
         if fits and keeps_busy and grid.shape[trial_axes[-1]] % trials == 0:
-            return plan._replace(trial_axis=trial_axes[-1], trials=trials)
+            return plan._replace(copied_axis=trial_axes[-1], copies=trials)
     return plan

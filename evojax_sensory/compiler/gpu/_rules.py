@@ -56,7 +56,7 @@ _RULES: dict[str, Callable[..., Scalar]] = {
     **dict.fromkeys(["scatter", *_lookups.COMBINED_BY], _lookups.scatter),
     **dict.fromkeys(_reductions.REDUCED_BY, _reductions.reduce),
     **dict.fromkeys(_reductions.ACCUMULATED_BY, _reductions.accumulate),
-    **dict.fromkeys(["argmax", "argmin"], _reductions.arg_extreme),
+    **dict.fromkeys(_reductions.EXTREMES, _reductions.arg_extreme),
     "dot_general": _reductions.dot_general,
     "sort": _reductions.sort,
     "top_k": _reductions.top_k,

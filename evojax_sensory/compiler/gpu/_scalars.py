@@ -33,6 +33,7 @@ class Scalar:
     axes: frozenset[int] = frozenset()  # the axes of the grid of threads along which it changes
     value: Any = None  # if that is known now
     made_by: "Loop | None" = None  # the loop that must run before it can be read
+    of_copy: int | None = None  # where a thread holds several copies of the operands, the one that this is made from
 
     @property
     def depth(self) -> int:

@@ -16,6 +16,7 @@ from ._kernel import NotFusable
 from ._program import CarriedArray, LoopOperation, Operation, Series, Variable
 from ._rules import element_of
 from ._scalars import Buffer, Carry, Loop, Scalar, Store, formula, literal
+from ._warp import reduced_element, reduces_across_warp
 
 _LARGEST_ARRAY = 2**31 - 1  # elements, since places are 32-bit integers
 _LARGEST_BUFFER = 4096  # values. A card sets that much memory aside for every thread that it can run at once
@@ -72,7 +73,10 @@ class Thread:
 
     def _define(self, operation: Operation) -> None:
         operands = [self._array(operand) for operand in operation.operands]
-        element = functools.partial(element_of, operation, operands)
+        if reduces_across_warp(operation, self.grid):
+            element = functools.partial(reduced_element, operation, operands[0], self.grid)
+        else:
+            element = functools.partial(element_of, operation, operands)
         self._arrays[operation.result] = LazyArray(operation.result.shape, element, self._budget)
 
     def _from_outside(self, variable: Variable) -> LazyArray:
