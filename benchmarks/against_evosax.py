@@ -1,59 +1,33 @@
 """Whole generations a second, as a ratio to evosax in the same process.
 
-python benchmarks/against_evosax.py [TASK …] [--runs 16] [--population 128] [--criterion]
+python benchmarks/against_evosax.py [TASK …] [--runs 16 …] [--population 128] [--criterion]
 """
 
 import argparse
+import itertools
 import platform
 import time
 from functools import partial
 from importlib.metadata import version
-from pathlib import Path
+from typing import NamedTuple
 
 import equinox as eqx
 import jax
 import jax.random as jr
 import numpy as np
+from catalogue import TASKS, evolution_of
 from limits import logistic_peak, matrix_peak, needs_of_a_life, seconds
-from strangers import Beacon, Brightness, Echo, Tally
+from ours import Ours
 
 from evojax_sensory import configure, population_map
-from evojax_sensory.engine import LONGEST_STRIDE, Batch, group_cells
-from evojax_sensory.experiments import design, find_task
+from evojax_sensory.engine import LONGEST_STRIDE
 
 configure()  # before evosax, whose import starts JAX
 jax.config.update("jax_enable_compilation_cache", False)
 from peer import Peer  # noqa: E402
 
-PRICES = {"costs.neurons": 4e-4, "costs.synapses": 3.65e-5, "costs.signalling": 7.42e-5}
-SETTINGS = {"tungara-staged": {"history": "mimetic", "prunable": True, **PRICES}}
-TASKS = {
-    "tungara": "tungara",
-    "tungara-staged": "tungara",
-    "retina": "retina",
-    "path-integration": "path-integration",
-    "chemotaxis": find_task(str(Path(__file__).parents[1] / "examples/chemotaxis.py")),
-    "echo": Echo,
-    "tally": Tally,
-    "beacon": Beacon,
-    "brightness": Brightness,
-    "tuning": find_task(str(Path(__file__).parents[1] / "examples/tuning.py")),
-}
 PEER_FOR_CRITERION = {"std": 0.15, "elite_ratio": 0.1, "crossover_rate": 0.0}  # the best of five tried
 REPEATS = 7
-
-
-class Ours:
-    """The very programs that `evolve` runs."""
-
-    def __init__(self, evolution, runs, seed=0):
-        (group,) = group_cells({0: evolution})
-        self.batch, self.runs = Batch(group, runs), runs
-        self.slots = self.batch.seat([0] * runs, [seed] * runs, range(runs))
-        self.founders = self.batch.found(self.slots)
-
-    def advance(self, generations):
-        return self.batch.advance(self.slots, self.founders, np.full(self.runs, generations))
 
 
 def check_same_fitness(task, peer):
@@ -69,6 +43,14 @@ def check_same_fitness(task, peer):
         raise SystemExit(f"The two sides give the same fitness to only {agreeing:.0%} of individuals.")
 
 
+class Timing(NamedTuple):
+    """Seconds for a generation, and for compiling."""
+
+    generation: float
+    compiling: float
+    way: str
+
+
 class Contest:
     """Both sides, compiled."""
 
@@ -80,18 +62,23 @@ class Contest:
         self.ours.advance(1)
         self.our_compile = time.perf_counter() - began
         self.stride = int(np.clip(0.3 * 4 / seconds(lambda: self.ours.advance(4)), 4, LONGEST_STRIDE))
-        self.peer_stride = max(2, self.stride // 4) if jax.default_backend() == "cpu" else self.stride
-        self.variants, began = [], time.perf_counter()
-        for name, loop, start in peer.variants(self.peer_stride):
-            self.variants.append((name, time.perf_counter() - began, partial(loop, start)))
-            began = time.perf_counter()
+        self.peer_stride = max(2, self.stride // (4 if jax.default_backend() == "cpu" else 8))
+        self.variants = peer.variants(self.peer_stride)
 
     def timed(self):
-        """Seconds per generation on each side, timed in turn so that both meet the same noise."""
-        name, peer_compile, loop = min(self.variants, key=lambda each: min(seconds(each[2]) for _ in range(3)))
-        ours = partial(self.ours.advance, self.stride)
-        pairs = [(seconds(ours) / self.stride, seconds(loop) / self.peer_stride) for _ in range(REPEATS)]
-        return *np.median(pairs, axis=0), name, self.our_compile, peer_compile
+        """Ours, the peer's best, and its best in full float32. They are timed in turn, to meet the same noise."""
+        trial = {each: min(seconds(each.run) for _ in range(3)) for each in self.variants}
+        best = min(trial, key=trial.get)
+        best_in_float32 = min((each for each in trial if each.precision == "highest"), key=trial.get)
+        laps = {each: [] for each in ("ours", best, best_in_float32)}
+        for _ in range(REPEATS):
+            for side, times in laps.items():
+                if side == "ours":
+                    times.append(seconds(partial(self.ours.advance, self.stride)) / self.stride)
+                else:
+                    times.append(seconds(side.run) / self.peer_stride)
+        ours = Timing(np.median(laps["ours"]), self.our_compile, self.ours.batch.target.path)
+        return ours, *(Timing(np.median(laps[each]), each.compiling, each.name) for each in (best, best_in_float32))
 
 
 def slowdown(plain, extended, runs):
@@ -104,8 +91,8 @@ def generations_to_criterion(evolution, runs, generations=LONGEST_STRIDE):
     ours = Ours(eqx.tree_at(lambda each: each.history.generations, evolution, 1), runs)  # as the peer counts it
     records = ours.batch.to_host(ours.advance(generations)[1], ours.slots)
     peer = Peer(evolution.task, evolution.population, runs, **PEER_FOR_CRITERION)
-    _, loop, start = next(peer.variants(generations))
-    met = (records[:, :generations, ours.batch.columns.index("stages_passed")] > 0, np.asarray(loop(start)[1][2]))
+    (variant,) = peer.variants(generations, most=1)
+    met = (records[:, :generations, ours.batch.columns.index("stages_passed")] > 0, np.asarray(variant.run()[1][2]))
     return [np.where(each.any(1), each.argmax(1) + 1, np.inf) for each in met]
 
 
@@ -121,7 +108,7 @@ def against_limits(task, lives, ours, peer, peak):
     operations, logistics = (lives * each for each in needs_of_a_life(task))
     products, activations = operations / peak, logistics / logistic_peak()
     return (
-        f"runs at {operations / ours / 1e9:.0f} GFLOP/s, {products / ours:.0%} of the peak. At this machine's peaks, "
+        f"{operations / ours / 1e9:.0f} GFLOP/s, {products / ours:.0%} of the peak. At this machine's peaks, "
         f"its products take {1e3 * products:.2g} ms and its activations {1e3 * activations:.2g} ms, which alone "
         f"would be {peer / (products + activations):.1f}×."
     )
@@ -130,29 +117,37 @@ def against_limits(task, lives, ours, peer, peak):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tasks", nargs="*", default=list(TASKS), help=", ".join(TASKS))
-    parser.add_argument("--runs", type=int, default=16)
+    parser.add_argument("--runs", type=int, nargs="+", default=[16])
     parser.add_argument("--population", type=int, default=128)
     parser.add_argument("--criterion", action="store_true", help="also race tungara to its criterion")
     options = parser.parse_args()
     device, peak = jax.devices()[0].device_kind, matrix_peak()
     print(f"JAX {jax.__version__}, evosax {version('evosax')}, {jax.device_count()} × {device} ({platform.machine()})")
-    print(f"{options.runs} runs of {options.population}; float32 matrix-product peak {peak / 1e9:.0f} GFLOP/s\n")
-    print("| task | ours, ms | evosax, ms | ratio | compiling, s | evosax's fastest layout |\n" + "| --- " * 6 + "|")
-    notes, timed = [], {}
-    for name in options.tasks:
-        evolution = design(TASKS[name], population=options.population, settings=SETTINGS.get(name)).base.evolution
-        ours, peer, layout, our_compile, peer_compile = Contest(evolution, options.runs).timed()
-        times = f"{1e3 * ours:.3g} | {1e3 * peer:.3g} | {peer / ours:.1f}×"
-        print(f"| {name} | {times} | {our_compile:.1f} against {peer_compile:.1f} | {layout} |", flush=True)
-        timed[name] = evolution
+    print(f"Populations of {options.population}; float32 matrix-product peak {peak / 1e9:.0f} GFLOP/s\n")
+    columns = ["task", "runs", "our path", "ours, ms", "evosax, ms", "ratio", "evosax in float32, ms", "ratio"]
+    columns += ["compiling, s", "evosax's fastest layout"]
+    print("|", " | ".join(columns), "|\n" + "| --- " * len(columns) + "|")
+    evolutions = {name: evolution_of(name, options.population) for name in options.tasks}
+    notes = []
+    for runs, (name, evolution) in itertools.product(options.runs, evolutions.items()):
+        contest = Contest(evolution, runs)
+        ours, *peers = contest.timed()
+        row = [name, f"{runs:,}", ours.way, f"{1e3 * ours.generation:.3g}"]
+        for peer in peers:
+            row += [f"{1e3 * peer.generation:.3g}", f"{peer.generation / ours.generation:.1f}×"]
+        best = peers[0]
+        print("|", " | ".join([*row, f"{ours.compiling:.1f} against {best.compiling:.1f}", best.way]), "|", flush=True)
+
+        if jax.default_backend() == "gpu":
+            notes.append(f"{name}, {runs:,} runs: {contest.ours.reason}")
         if name in ("tungara", "retina", "echo"):
-            notes.append(
-                f"{name} {against_limits(evolution.task, options.runs * options.population, ours, peer, peak)}"
-            )
+            lives = runs * options.population
+            limits = against_limits(evolution.task, lives, ours.generation, best.generation, peak)
+            notes.append(f"{name}, {runs:,} runs: {limits}")
         if name == "tungara" and options.criterion:
-            notes += race(evolution, options.runs, {"ours": ours, "evosax": peer})
-    if {"tungara", "tungara-staged"} <= set(timed):
-        slowing = slowdown(timed["tungara"], timed["tungara-staged"], options.runs)
+            notes += race(evolution, runs, {"ours": ours.generation, "evosax": best.generation})
+    if {"tungara", "tungara-staged"} <= set(evolutions):
+        slowing = slowdown(evolutions["tungara"], evolutions["tungara-staged"], options.runs[0])
         notes.append(f"Stages, masks and prices make a generation of tungara {slowing:.2f} times as long.")
     print("", *notes, sep="\n")
 

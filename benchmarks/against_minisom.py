@@ -29,7 +29,7 @@ def our_program(side, stimuli, starts, radius):
     from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
     from evojax_sensory import population_map
-    from evojax_sensory.engine import compiler_options
+    from evojax_sensory.compiler import compiler_options, usual_target
     from evojax_sensory.networks import Kohonen, LearningSchedule
 
     decay = 1 / (1 + 2 * np.arange(len(stimuli), dtype=np.float32) / len(stimuli))  # MiniSom's default
@@ -40,7 +40,7 @@ def our_program(side, stimuli, starts, radius):
     apart = PartitionSpec("maps")
     sharded = jax.shard_map(train, mesh=mesh, in_specs=(apart, PartitionSpec()), out_specs=apart, check_vma=False)
     starts = jax.device_put(starts, NamedSharding(mesh, apart))
-    compiled = jax.jit(sharded).lower(starts, stimuli).compile(compiler_options(mesh))
+    compiled = jax.jit(sharded).lower(starts, stimuli).compile(compiler_options(usual_target(jax.devices()[0])))
     return lambda: np.asarray(compiled(starts, stimuli))
 
 

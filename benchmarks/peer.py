@@ -4,7 +4,12 @@ It has the task's own network, stimuli and fitness, and its own real genes, cros
 is spared the keeping of stages, and draws its calls from all of them.
 """
 
+import dataclasses
 import itertools
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import equinox as eqx
 import jax
@@ -15,10 +20,18 @@ import optax
 from evosax.algorithms import SimpleGA
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
-from evojax_sensory.engine import compiler_options
+from evojax_sensory.compiler import Target, compiler_options
 
 WIDE = {"xla_cpu_prefer_vector_width": 512}
 UNTHREADED = WIDE | {"xla_disable_hlo_passes": "cpu-parallel-task-assigner"}
+
+
+@dataclasses.dataclass(eq=False)
+class Variant:
+    name: str
+    precision: str
+    compiling: float  # seconds
+    run: Callable
 
 
 class Peer:
@@ -51,26 +64,47 @@ class Peer:
         record = (table[:, scores.fitness.argmax()], table.mean(1), jnp.asarray(self.task.meets_criterion(scores)))
         return (state, key), record
 
-    def variants(self, generations, seed=0):
-        """Every sensible way to lay the runs over the machine: its name, its compiled loop and its input."""
+    def variants(self, generations, seed=0, most=None):
+        """Every sensible way to lay the runs over the machine, compiled."""
+        on_cpu = jax.default_backend() == "cpu"
         start = jax.jit(jax.vmap(self.start))(jr.split(jr.key(seed), self.runs))
 
         def run(carry):
             return jax.lax.scan(self.generation, carry, length=generations)
 
-        on_cpu = jax.default_backend() == "cpu"
-        yield "vmapped", jax.jit(jax.vmap(run)).lower(start).compile(WIDE if on_cpu else {}), start
-        if not on_cpu:
-            ours = compiler_options(Mesh(np.array(jax.devices()[:1]), ("runs",))) | {"xla_gpu_deterministic_ops": False}
-            yield "vmapped, our compiler options", jax.jit(jax.vmap(run)).lower(start).compile(ours), start
-        devices = jax.devices()[: np.gcd(self.runs, jax.device_count())]
-        if len(devices) == 1:
-            return
-        mesh, spec = Mesh(np.array(devices), ("runs",)), PartitionSpec("runs")
-        start = jax.device_put(start, NamedSharding(mesh, spec))
-        inners = {"sharded, vmapped": jax.vmap(run), "sharded, in turn": lambda runs: jax.lax.map(run, runs)}
-        on_cores = {", our compiler options": compiler_options(mesh), ", unthreaded": UNTHREADED, "": WIDE}
-        options = on_cores if on_cpu else {"": {}}
-        for (name, inner), (suffix, chosen) in itertools.product(inners.items(), options.items()):
-            sharded = jax.shard_map(inner, mesh=mesh, in_specs=spec, out_specs=spec, check_vma=False)
-            yield name + suffix, jax.jit(sharded).lower(start).compile(chosen), start
+        def compiled(name, loop, start, options, precision):
+            began = time.perf_counter()
+            with jax.default_matmul_precision(precision):
+                program = jax.jit(loop).lower(start).compile(options)
+            return Variant(name, precision, time.perf_counter() - began, partial(program, start))
+
+        ways = list(_on_cores(run, start, self.runs) if on_cpu else _on_accelerators(run, start, self.runs))[:most]
+        with ThreadPoolExecutor(1 if on_cpu else len(ways)) as pool:  # time on a card is dear, and its host has cores
+            return list(pool.map(lambda way: compiled(*way), ways))
+
+
+def _on_cores(run, start, runs):
+    yield "vmapped", jax.vmap(run), start, WIDE, "highest"
+    if np.gcd(runs, jax.device_count()) == 1:
+        return
+    inners = {"sharded, vmapped": jax.vmap(run), "sharded, in turn": lambda starts: jax.lax.map(run, starts)}
+    options = {", our compiler options": compiler_options(Target("cpu")), ", unthreaded": UNTHREADED, "": WIDE}
+    for (name, inner), (suffix, chosen) in itertools.product(inners.items(), options.items()):
+        yield name + suffix, *_sharded(inner, start, runs), chosen, "highest"
+
+
+def _on_accelerators(run, start, runs):
+    """The peer is spared our promise of the same bits every time, and may round its products to TF32."""
+    ours = compiler_options(Target(jax.default_backend()))
+    ours.pop("xla_gpu_deterministic_ops", None)
+    options = {"": {}, ", our compiler options": ours}
+    precisions = {"float32": "highest", "TF32": "default"}
+    for (name, precision), (suffix, chosen) in itertools.product(precisions.items(), options.items()):
+        yield f"vmapped, {name}{suffix}", *_sharded(jax.vmap(run), start, runs), chosen, precision
+
+
+def _sharded(loop, start, runs):
+    mesh = Mesh(np.array(jax.devices()[: np.gcd(runs, jax.device_count())]), ("runs",))
+    spec = PartitionSpec("runs")
+    sharded = jax.shard_map(loop, mesh=mesh, in_specs=spec, out_specs=spec, check_vma=False)
+    return sharded, jax.device_put(start, NamedSharding(mesh, spec))

@@ -114,10 +114,15 @@ class Batch:
             self.compile(name)
         return self._compiled[name].result()
 
+    def compiled(self, function: Callable[..., PyTree], *like: PyTree, looping: bool = True) -> Callable[..., PyTree]:
+        """`function(run, *rows)` as a program, which takes the slots and then arrays that are `like` these."""
+        lowered = self._trace(function, *self._shapes(like)).lower()
+        program = lowered.compile(compiler_options(self.target, looping))
+        return lambda slots, *per_run: program(self._shared, slots.arguments, *per_run)
+
     def apply(self, function: Callable[..., PyTree], slots: Slots, *per_run: PyTree) -> PyTree:
-        """`function(run, *rows)` for every slot, where `per_run` have a row for each. It is compiled for this call."""
-        lowered = self._trace(function, *self._shapes(per_run)).lower()
-        return lowered.compile(compiler_options(self.target))(self._shared, slots.arguments, *per_run)
+        """`function(run, *rows)` for every slot, where `per_run` have a row for each."""
+        return self.compiled(function, *per_run)(slots, *per_run)
 
     def seat(self, cells: Sequence[int], seeds: Sequence[int], replicates: Sequence[int]) -> Slots:
         """Deal runs out to the devices in turn, so that a batch that is not full is still balanced."""

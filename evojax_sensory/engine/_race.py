@@ -116,7 +116,7 @@ def _close(ours: NDArray[Any], theirs: NDArray[Any]) -> NDArray[np.bool_]:
     """To a thousandth of each value or, for those near zero, to a ten-thousandth of a typical one."""
     finite = theirs[np.isfinite(theirs)]
     typical = np.median(abs(finite)) if finite.size else 0
-    return np.isclose(ours, theirs, rtol=1e-3, atol=1e-4 * typical, equal_nan=True)
+    return np.asarray(np.isclose(ours, theirs, rtol=1e-3, atol=1e-4 * typical, equal_nan=True))
 
 
 def _seconds_per_generation(batch: Batch, slots: Slots, founders: RunState) -> float:

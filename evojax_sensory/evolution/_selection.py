@@ -71,7 +71,8 @@ class Roulette(AbstractSelection):
             return lambda: jnp.searchsorted(running_total, pointers, method=method).astype(int)
 
         # As a loop, the search would cost an accelerator five launches for each halving.
-        return lax.platform_dependent(cpu=spin("scan"), default=spin("scan_unrolled"))
+        chosen: Array = lax.platform_dependent(cpu=spin("scan"), default=spin("scan_unrolled"))
+        return chosen
 
 
 class Truncation(AbstractSelection):

@@ -52,7 +52,8 @@ def first_smallest(values: Float[Array, " units"]) -> Int[Array, ""]:
         return jnp.where(bits == bits.min(), np.arange(len(bits), dtype=np.int32), len(bits)).min()
 
     # For a GPU, XLA takes the two minima for a softmax, and spends many minutes looking for a way to tile it.
-    return lax.platform_dependent(cpu=by_two_minima, default=lambda: lax.argmin(bits, 0, np.int32))
+    place: Array = lax.platform_dependent(cpu=by_two_minima, default=lambda: lax.argmin(bits, 0, np.int32))
+    return place
 
 
 @jax.jit  # so that it is traced once for each shape

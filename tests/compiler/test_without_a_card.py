@@ -11,7 +11,10 @@ import pytest
 from evojax_sensory.experiments import registered
 from tests.compiler.kernels import HAS_NVRTC
 
-pytestmark = [pytest.mark.cardless, pytest.mark.skipif(not HAS_NVRTC, reason='needs the extra "cuda"')]
+pytestmark = [
+    pytest.mark.cardless,
+    pytest.mark.skipif(not HAS_NVRTC and not os.environ.get("CI"), reason='needs the extra "cuda"'),
+]
 ROOT = Path(__file__).parents[2]
 RECURRENT = ["tungara", "path-integration", "echo", "tally", "beacon", "examples/chemotaxis.py"]
 

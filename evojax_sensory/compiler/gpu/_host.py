@@ -21,11 +21,11 @@ class HostLauncher(AbstractLauncher):
     """Runs the threads one after another, and fails if any of them reads or writes outside its arrays."""
 
     def launch(self, kernel: Kernel, inputs: list[Array], outputs: list[jax.ShapeDtypeStruct]) -> list[Array]:
-        sizes = tuple(array.size * array.dtype.itemsize for array in (*inputs, *outputs))
+        sizes = [array.nbytes for array in inputs] + [output.size * output.dtype.itemsize for output in outputs]
         return list(jax.ffi.ffi_call(_registered(_source(kernel, sizes)), outputs)(*inputs))
 
 
-def _source(kernel: Kernel, sizes: tuple[int, ...]) -> str:
+def _source(kernel: Kernel, sizes: list[int]) -> str:
     """`sizes` are those of its arrays, in bytes."""
     arguments = [f"{ctype}(arrays[{place}], {sizes[place]})" for place, (ctype, _) in enumerate(kernel.parameters())]
     return f"""\

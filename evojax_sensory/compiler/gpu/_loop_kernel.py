@@ -85,7 +85,7 @@ class LoopKernel:
 
 
 def _is_key(array: Any) -> bool:
-    return bool(jax.dtypes.issubdtype(array.dtype, jax.dtypes.prng_key))
+    return bool(jnp.issubdtype(array.dtype, jax.dtypes.prng_key))
 
 
 def _as_stored(output: Output) -> jax.ShapeDtypeStruct:

@@ -8,6 +8,7 @@ import weakref
 from typing import Any, NamedTuple
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 
 from ._kernel import NotFusable
@@ -124,7 +125,7 @@ def _float_text(value: float, ctype: str) -> str:
 def ctype_of(dtype: Any) -> str:
     name = str(dtype)
     if name not in _CTYPES:
-        kind = "random keys of the kind" if jax.dtypes.issubdtype(dtype, jax.dtypes.prng_key) else "numbers of the type"
+        kind = "random keys of the kind" if jnp.issubdtype(dtype, jax.dtypes.prng_key) else "numbers of the type"
         raise NotFusable(f"it has {kind} {name}")
     return _CTYPES[name]
 
