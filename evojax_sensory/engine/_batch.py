@@ -171,6 +171,8 @@ class Batch:
         spread = functools.partial(spread_individuals, self.mesh.shape[INDIVIDUALS])
 
         def on_one_device(shared: dict[int, Any], *rows: PyTree) -> PyTree:
+            shared, rows = jax.tree.map(_anew_if_empty, (shared, rows))
+
             def one_run(row: PyTree) -> PyTree:
                 (arguments, seed, replicate), *rest = row
                 evolution = self.group.with_arguments(shared | arguments)
@@ -218,6 +220,11 @@ def traced_batches(group: Group, size: Callable[[Group], int], **options: Any) -
         raise
     except Exception:
         return [Batch(part, size(part), **options) for part in group.settled()]
+
+
+def _anew_if_empty(array: Array) -> Array:
+    """An unused kind of gene is an empty array. If `shard_map` reads one, JAX 0.11.2 crashes on several CPU devices."""
+    return array if array.size else jnp.zeros(array.shape, array.dtype)
 
 
 def _described(shape: tuple[int, ...], dtype: Any, sharding: NamedSharding) -> jax.ShapeDtypeStruct:
