@@ -4,7 +4,7 @@ from pathlib import Path
 
 from strangers import Beacon, Brightness, Echo, Tally
 
-from evojax_sensory.experiments import design
+from evojax_sensory.experiments import design_experiment
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 PRICES = {"costs.neurons": 4e-4, "costs.synapses": 3.65e-5, "costs.signalling": 7.42e-5}
@@ -26,4 +26,4 @@ TASKS = {
 def evolution_of(name, population, settings=None):
     """`name` is one of `TASKS`, or anything that `evojax-sensory run` takes."""
     settings = SETTINGS.get(name, {}) | (settings or {})
-    return design(TASKS.get(name, name), population=population, settings=settings).base.evolution
+    return design_experiment(TASKS.get(name, name), population=population, settings=settings).base.evolution

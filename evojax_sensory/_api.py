@@ -22,7 +22,7 @@ from .experiments import (
     TaskLike,
     champions_usage,
     check_experiment,
-    design,
+    design_experiment,
     founders_usage,
     stop_if_only_reading,
 )
@@ -82,7 +82,7 @@ def evolve(  # type: ignore[misc]
     """
     stop_if_only_reading()
     configure()
-    experiment = design(
+    experiment = design_experiment(
         task,
         algorithm=algorithm,
         protocol=protocol,
@@ -128,7 +128,7 @@ def check(task: TaskLike, *, settings: Mapping[str, Any] | None = None) -> list[
     """Test a task for shapes, purity, use of its keys, finite scores and agreement with plain `jax.vmap`."""
     stop_if_only_reading()
     configure()
-    return check_experiment(design(task, settings=settings))
+    return check_experiment(design_experiment(task, settings=settings))
 
 
 def calibrate(
@@ -145,4 +145,4 @@ def calibrate(
     configure()
     if isinstance(subject, Results):
         return Costs.calibrated(champions_usage(subject), total, shares)
-    return Costs.calibrated(founders_usage(design(subject, settings=settings).base.task), total, shares)
+    return Costs.calibrated(founders_usage(design_experiment(subject, settings=settings).base.task), total, shares)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ._progress import progress_display
 from .errors import RunsFailed, notify
-from .experiments import ClusterRunner, Folder, Results, Runner, design, status
+from .experiments import ClusterRunner, Folder, Results, Runner, design_experiment, status
 
 
 def conduct(runner: Runner, progress: bool, title: str) -> None:
@@ -36,7 +36,7 @@ def hand_over(cluster: ClusterRunner, extra: Sequence[str] = ()) -> bool:
 
 def work_on(folder: Path, shards: Sequence[str]) -> bool:
     """One job's part of an experiment. True if that leaves the experiment over, and so with its report."""
-    experiment = design(Folder(folder).manifest_path)
+    experiment = design_experiment(Folder(folder).manifest_path)
     runner = Runner(experiment, folder)
     with progress_display(runner.manifest.name) as show:
         runner.run_shards([plan for plan in runner.folder.shards(runner.manifest) if plan.name in shards], show)

@@ -46,10 +46,10 @@ def run(
     cells = [pairs("--cell", text.split(",")) for text in cell or []]
     from .._api import carry_out
     from .._configure import configure
-    from ..experiments import design
+    from ..experiments import design_experiment
 
     configure()
-    experiment = design(
+    experiment = design_experiment(
         task,
         algorithm=algorithm,
         protocol=protocol,

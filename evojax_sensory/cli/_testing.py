@@ -43,11 +43,11 @@ def bench(
     import jax
 
     from .._configure import configure
-    from ..experiments import design, measure_throughput
+    from ..experiments import design_experiment, measure_throughput
 
     configure()
     measured = measure_throughput(
-        design(task, settings=pairs("--set", settings), population=population, replicates=replicates)
+        design_experiment(task, settings=pairs("--set", settings), population=population, replicates=replicates)
     )
     print(f"{task}: {measured.runs} runs of {measured.population} on {measured.devices}, JAX {jax.__version__}")
     print(f"compile time  {measured.compile_seconds:.1f} s")

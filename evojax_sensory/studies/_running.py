@@ -23,7 +23,7 @@ from ..experiments import (
     Slurm,
     as_file,
     as_toml_value,
-    design,
+    design_experiment,
     find_class,
     is_plain,
     read_document,
@@ -112,7 +112,7 @@ def _experiments(study: Study) -> dict[str, Experiment]:
     for name, arm in arms.items():
         if not re.fullmatch(r"\w[\w-]*", name) or name == "figures":
             raise InputError(f"An arm cannot be called {name!r}: it names a folder. Use letters, digits and hyphens.")
-        experiments[name] = design(**vars(_with_shared(arm, study)), replicates=replicates, seed=study.seed)
+        experiments[name] = design_experiment(**vars(_with_shared(arm, study)), replicates=replicates, seed=study.seed)
     study.check_inputs({name: experiment.base.task for name, experiment in experiments.items()})
     return experiments
 

@@ -7,7 +7,7 @@ import pytest
 from evojax_sensory import evolve, load
 from evojax_sensory.compiler import Target
 from evojax_sensory.engine import Batch, _batch, group_cells
-from evojax_sensory.experiments import design, registered
+from evojax_sensory.experiments import design_experiment, registered
 
 SMALL = {"steps": 10, "features": 3, "context": 3, "bands": 4}
 
@@ -61,7 +61,7 @@ def test_the_accelerators_way_of_batching_gives_the_same_first_generation(monkey
 
 @pytest.mark.parametrize("task", list(registered("tasks")))
 def test_every_task_lowers_for_accelerators(task):
-    (group,) = group_cells({0: design(task).base.evolution})
+    (group,) = group_cells({0: design_experiment(task).base.evolution})
     for traced, platform in itertools.product(Batch(group, 5, target=Target("tpu")).traced.values(), ("cuda", "tpu")):
         text = traced.lower(lowering_platforms=(platform,)).as_text()
         assert "stablehlo" in text

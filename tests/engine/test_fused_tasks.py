@@ -8,7 +8,7 @@ from scipy import stats
 from evojax_sensory.compiler import Target
 from evojax_sensory.engine import Batch, group_cells
 from evojax_sensory.engine._evolution import Purpose
-from evojax_sensory.experiments import design, registered
+from evojax_sensory.experiments import design_experiment, registered
 from tests.compiler.kernels import FUSED
 
 PLAIN = Target("gpu", plain=True)
@@ -16,7 +16,7 @@ WITHOUT_LOOPS = {"bit-matching", "intensity-coding", "matched-filter", "retina"}
 
 
 def batches(task, runs, **options):
-    experiment = design(task, **options)
+    experiment = design_experiment(task, **options)
     (group,) = group_cells({cell: setup.evolution for cell, setup in enumerate(experiment.setups)})
     fused, plain = (Batch(group, runs, target=target) for target in (FUSED, PLAIN))
     cells = np.resize(list(group.cells), runs).tolist()

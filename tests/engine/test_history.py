@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from evojax_sensory import InputError, Notice, Score, Task, evolve, load
-from evojax_sensory.experiments import design
+from evojax_sensory.experiments import design_experiment
 from tests.toys import Peak, assert_identical
 
 HISTORY = {
@@ -47,7 +47,7 @@ def test_a_stage_reads_its_inputs_anew_and_a_stored_history_runs_again():
     options = {"stages": {"dominant_hz": "1000,2000"}, "criterion": "mean_information>10", "replicates": 2}
     results = evolve("matched-filter", generations=100, **options)
     assert results.history["mean_call_hz"][0, [0, -1]].to_numpy() == pytest.approx([1000, 2000], rel=0.05)
-    again = design(results.folder / "experiment.toml").base
+    again = design_experiment(results.folder / "experiment.toml").base
     assert (again.stages, again.schedule.criterion) == ({"dominant_hz": [1000, 2000]}, "mean_information>10")
     assert load(results.folder).task().usual_hz == 2000
 

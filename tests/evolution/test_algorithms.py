@@ -9,7 +9,7 @@ import pytest
 
 from evojax_sensory import Bits, Choice, InputError, Real, Score, Task, evolve, load
 from evojax_sensory.evolution import AbstractAlgorithm
-from evojax_sensory.experiments import Runner, design
+from evojax_sensory.experiments import Runner, design_experiment
 from evojax_sensory.settings import kinds_of
 
 KINDS = ["ga", "nsga2", "map-elites", "cma-es", "sep-cma-es", "open-es", "pgpe", "gradient"]
@@ -43,7 +43,7 @@ def test_the_list_is_whole():
 def test_it_improves_keeps_its_bounds_sweeps_and_resumes(kind, tmp_path):
     def run(folder, generations):
         options = {"population": 37, "replicates": 2, "sweep": {"goal": [0.25, 1.0]}}
-        Runner(design(Bowl, algorithm=kind, generations=generations, **options), tmp_path / folder).run()
+        Runner(design_experiment(Bowl, algorithm=kind, generations=generations, **options), tmp_path / folder).run()
         return load(tmp_path / folder, task=Bowl)
 
     whole, _, resumed = run("whole", 400), run("resumed", 7), run("resumed", 400)
@@ -64,12 +64,12 @@ def test_algorithms_are_swept_and_reported_together(tmp_path):
     assert results.runs["algorithm"].tolist() == [cell["algorithm"] for cell in cells] * 2
     assert (set(results.archive["run"]), set(results.front["run"])) == ({1, 5}, {2, 6})
     assert {"the-archive", "the-front"} <= {path.stem[3:] for path in (tmp_path / "a/figures").iterdir()}
-    again = design(tmp_path / "a/experiment.toml")
+    again = design_experiment(tmp_path / "a/experiment.toml")
     assert [each.algorithm for each in again.setups] == [
-        each.algorithm for each in design("burrow", cells=cells).setups
+        each.algorithm for each in design_experiment("burrow", cells=cells).setups
     ]
     with pytest.raises(InputError, match="belongs in a cell"):
-        design("burrow", sweep={"algorithm": "cma-es,pgpe"}, settings={"step_size": 1})
+        design_experiment("burrow", sweep={"algorithm": "cma-es,pgpe"}, settings={"step_size": 1})
 
 
 def test_map_elites_finds_the_best_of_every_cell():

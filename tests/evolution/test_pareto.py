@@ -12,7 +12,7 @@ from scipy.spatial.distance import cdist
 
 from evojax_sensory import InputError, Notice, Real, Score, Task, evolve, load, report
 from evojax_sensory.evolution import SimulatedBinary, crowding_distances, pareto_ranks
-from evojax_sensory.experiments import design
+from evojax_sensory.experiments import design_experiment
 from tests.toys import Peak, Spender, assert_identical
 
 ranked = jax.jit(pareto_ranks)
@@ -151,6 +151,6 @@ def test_a_stored_experiment_keeps_its_algorithm(tmp_path):
     results = evolve(
         "matched-filter", algorithm="nsga2", settings={"objectives": "information,-bandwidth_hz"}, generations=1
     )
-    again = design(results.folder / "experiment.toml").base.algorithm
+    again = design_experiment(results.folder / "experiment.toml").base.algorithm
     assert (again.kind, again.objectives, again.mutation.rate) == ("nsga2", ("information", "-bandwidth_hz"), 0.3)
-    assert design(results.folder / "experiment.toml", algorithm="ga").base.algorithm.kind == "ga"
+    assert design_experiment(results.folder / "experiment.toml", algorithm="ga").base.algorithm.kind == "ga"

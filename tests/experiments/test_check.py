@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from evojax_sensory import Score, check
-from evojax_sensory.experiments import _check, registered
+from evojax_sensory.experiments import registered
+from evojax_sensory.experiments.checks import _check
 from tests.toys import Peak
 
 LIKE_ANOTHER = "multisensory", "landmarks", "interception"

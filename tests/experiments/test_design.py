@@ -4,24 +4,24 @@ import pytest
 
 from evojax_sensory import InputError, Score, Task, evolve
 from evojax_sensory.evolution import GeneticAlgorithm, Roulette, Tournament
-from evojax_sensory.experiments import design
+from evojax_sensory.experiments import design_experiment
 from tests.toys import Peak
 
 
 def test_grids_ranges_and_listed_cells():
-    grid = design(Peak(), sweep={"target": "log:0.01:1:3", "size": "lin:2:4:2"})
+    grid = design_experiment(Peak(), sweep={"target": "log:0.01:1:3", "size": "lin:2:4:2"})
     assert grid.cells == [{"target": target, "size": size} for target in (0.01, 0.1, 1.0) for size in (2, 4)]
-    listed = design(Peak(target=5), cells=[{"size": "1"}, {"target": 2}], sweep={"elites": np.array([0])})
+    listed = design_experiment(Peak(target=5), cells=[{"size": "1"}, {"target": 2}], sweep={"elites": np.array([0])})
     assert listed.cells == [{"size": 1, "elites": 0, "target": 5.0}, {"size": 3, "elites": 0, "target": 2.0}]
-    parts = design(Peak(), sweep={"selection": [Tournament(9), Roulette()]})
+    parts = design_experiment(Peak(), sweep={"selection": [Tournament(9), Roulette()]})
     assert [setup.algorithm.selection for setup in parts.setups] == [Tournament(9), Roulette()]
 
 
 def test_later_settings_override_the_protocol_and_a_given_algorithm_stands():
-    assert design("tungara").base.algorithm.crossover.kind == "uniform"
-    assert design("tungara", settings={"selection": "roulette"}).base.algorithm.selection == Roulette()
-    assert design("tungara", algorithm=GeneticAlgorithm()).base.algorithm == GeneticAlgorithm()
-    classic = design("tungara", protocol="classic", generations=7).base
+    assert design_experiment("tungara").base.algorithm.crossover.kind == "uniform"
+    assert design_experiment("tungara", settings={"selection": "roulette"}).base.algorithm.selection == Roulette()
+    assert design_experiment("tungara", algorithm=GeneticAlgorithm()).base.algorithm == GeneticAlgorithm()
+    classic = design_experiment("tungara", protocol="classic", generations=7).base
     assert (classic.schedule.population, classic.schedule.generations) == (100, 7)
     assert (classic.algorithm.crossover.rate, classic.algorithm.mutation.bit_rate) == (0.5, 0.001)
 
@@ -42,7 +42,7 @@ def test_a_toml_file_says_what_python_does_with_paths_relative_to_itself(tmp_pat
         selection.size = 2
     """
     (tmp_path / "plan.toml").write_text(text, encoding, newline="\r\n")
-    experiment = design(tmp_path / "plan.toml", seed=4)
+    experiment = design_experiment(tmp_path / "plan.toml", seed=4)
     assert experiment.cells == [{"selection.size": 2, "file": tmp_path / f"{name}.txt"} for name in "ab"]
     assert (experiment.schedule.replicates, experiment.schedule.seed) == (3, 4)
     assert experiment.setups[1].algorithm.mutation.size == 0.5

@@ -17,7 +17,7 @@ from evojax_sensory import InputError, Notice, Score, Task, check, evolve, popul
 from evojax_sensory.compiler import Target, _detection, _options
 from evojax_sensory.compiler.gpu import AbstractLauncher
 from evojax_sensory.engine import _batch, _race
-from evojax_sensory.experiments import design, measure_throughput
+from evojax_sensory.experiments import design_experiment, measure_throughput
 from tests.compiler.kernels import FUSED, HAS_CARD
 from tests.toys import Peak, assert_identical
 
@@ -133,7 +133,7 @@ def test_check_and_bench_say_which_path_and_why(card, task, path, reason):
     (advice,) = [each.advice for each in check(task) if each.name == "path"]
     assert advice.startswith(path)
     assert reason in advice
-    measured = measure_throughput(design(task, population=24, replicates=2), seconds=0.01)
+    measured = measure_throughput(design_experiment(task, population=24, replicates=2), seconds=0.01)
     assert measured.path == path
     assert reason in measured.reason
 

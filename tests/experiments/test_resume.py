@@ -11,7 +11,9 @@ import numpy as np
 import pytest
 
 from evojax_sensory import InputError, Notice, Score, evolve, load, status
-from evojax_sensory.experiments import Folder, Runner, _history_file, _limits, _tables, design
+from evojax_sensory.experiments import Folder, Runner, design_experiment
+from evojax_sensory.experiments.run import _limits
+from evojax_sensory.experiments.store import _history_file, _tables
 from tests.toys import Peak, Template, assert_identical, files_in
 
 ROOT = Path(__file__).parents[2]
@@ -20,7 +22,7 @@ SWEEP = {"sweep": {"size": [2, 3], "target": [0.0, 1.0]}, "population": 8, "snap
 
 def run(folder, task=None, progress=None, **options):
     """As `evolve`, but in shards of three runs and without the report."""
-    experiment = design(task or Peak(), **SWEEP | {"generations": 10, "replicates": 3} | options)
+    experiment = design_experiment(task or Peak(), **SWEEP | {"generations": 10, "replicates": 3} | options)
     Runner(experiment, folder, _limits.Hardware(2, "cpu", most_runs=3)).run(progress)
     return load(folder)
 
@@ -169,7 +171,7 @@ import sys
 from pathlib import Path
 from evojax_sensory import configure
 configure()
-from evojax_sensory.experiments import _shard_runner
+from evojax_sensory.experiments.run import _shard_runner
 from tests.experiments.test_resume import run
 
 def at_work(done, total):

@@ -1,0 +1,174 @@
+"""The result folder: where its files are, and how they are written without ever being half there."""
+
+import contextlib
+import dataclasses
+import json
+import os
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+from typing import ClassVar, NamedTuple
+
+import filelock
+import numpy as np
+from numpy.typing import NDArray
+
+from ...errors import InputError
+from ._manifest import Manifest
+
+_PARTIAL = ".partial"
+_LOCKS = ".locks"
+
+
+@contextlib.contextmanager
+def write_atomically(path: Path) -> Iterator[Path]:
+    """Gives a temporary path to write to, which takes the place of `path` once it is whole and on disk."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{uuid.uuid4().hex}{_PARTIAL}")
+    try:
+        yield temporary
+        with temporary.open("rb+") as stream:
+            os.fsync(stream.fileno())
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+class ShardPlan(NamedTuple):
+    """Runs of one group that are evolved together and kept in one file."""
+
+    name: str
+    group: int
+    runs: NDArray[np.int64]
+
+
+class GroupPlan(NamedTuple):
+    cells: list[int]
+    runs_per_shard: int
+
+
+class PathRecord(NamedTuple):
+    """How a group's runs are computed on one kind of device, and why."""
+
+    group: int
+    device: str
+    path: str
+    reason: str
+
+
+def plan_shards(groups: list[GroupPlan], manifest: Manifest) -> list[ShardPlan]:
+    """Runs are numbered replicate by replicate, so more replicates move no run to another number or shard."""
+    shards = []
+    for index, (cells, size) in enumerate(groups):
+        runs = (np.arange(0, manifest.run_count, len(manifest.cells))[:, None] + cells).ravel()
+        parts = (runs[start : start + size] for start in range(0, len(runs), size))
+        shards += [ShardPlan(f"{index}-{number:05}", index, part) for number, part in enumerate(parts)]
+    return shards
+
+
+@dataclasses.dataclass(frozen=True)
+class Folder:
+    MANIFEST: ClassVar[str] = "experiment.toml"
+    path: Path
+
+    @property
+    def manifest_path(self) -> Path:
+        return self.path / self.MANIFEST
+
+    @property
+    def shards_path(self) -> Path:
+        return self.path / "shards"
+
+    def shard_path(self, shard: str, generation: int | None = None) -> Path:
+        """A shard, or its snapshot of an earlier generation."""
+        return self.shards_path / (f"{shard}.npz" if generation is None else f"snapshots/{shard}-g{generation}.npz")
+
+    def inputs_path(self, digest: str) -> Path:
+        return self.shards_path / "inputs" / f"{digest}.npz"
+
+    def manifest(self) -> Manifest:
+        if not self.manifest_path.is_file():
+            raise InputError(f"{self.path} is not a result folder: it has no {self.MANIFEST}. Check the path.")
+        return Manifest.read(self.manifest_path)
+
+    def groups(self) -> list[GroupPlan] | None:
+        file = self.shards_path / "plan.json"
+        return [GroupPlan(**group) for group in json.loads(file.read_bytes())] if file.exists() else None
+
+    def paths(self) -> list[PathRecord]:
+        """In the order in which they were chosen."""
+        file = self.shards_path / "paths.json"
+        return [PathRecord(**record) for record in json.loads(file.read_bytes())] if file.exists() else []
+
+    def add_path(self, record: PathRecord) -> None:
+        records = [each._asdict() for each in [*self.paths(), record]]
+        with write_atomically(self.shards_path / "paths.json") as file:
+            file.write_text(json.dumps(records, indent=2))
+
+    def shards(self, manifest: Manifest) -> list[ShardPlan]:
+        return plan_shards(self.groups() or [], manifest)
+
+    def require_empty(self) -> None:
+        if self.path.exists() and not self.path.is_dir():
+            raise InputError(f"{self.path} is a file. Results need a folder: choose another name.")
+        if others := sorted(each.name for each in self.path.glob("[!.]*")):
+            raise InputError(f"{self.path} holds other files, such as {others[0]}. Choose a new or empty folder.")
+
+    def admit(self, asked: Manifest) -> Manifest:
+        """The manifest that the folder would have with `asked` run in it. Refuses if anything would be lost."""
+        if not self.manifest_path.exists():
+            self.require_empty()
+            return asked
+        stored = self.manifest()
+        if obstacles := list(stored.obstacles(asked)):
+            more = f"; and {len(obstacles) - 4} more" * (len(obstacles) > 4)
+            raise InputError(
+                f"{self.path} holds a different experiment: {'; '.join(obstacles[:4])}{more}. Nothing was changed. "
+                "Choose another folder, or ask for what it holds."
+            )
+        return dataclasses.replace(stored, schedule=asked.schedule)
+
+    def open_for(self, asked: Manifest, groups: list[GroupPlan]) -> Manifest:
+        """Start the experiment here, or extend it. The caller is the folder's sole writer."""
+        manifest = self.admit(asked)
+        if not self.manifest_path.exists() or manifest != self.manifest():
+            with write_atomically(self.manifest_path) as file:
+                file.write_text(manifest.as_toml(), encoding="utf-8")
+        if self.groups() is None:
+            with write_atomically(self.shards_path / "plan.json") as file:
+                file.write_text(json.dumps([group._asdict() for group in groups]))
+        return manifest
+
+    def remove_partial_files(self) -> None:
+        for file in self.path.rglob(f".*{_PARTIAL}"):
+            file.unlink(missing_ok=True)
+
+    @contextlib.contextmanager
+    def lock(self, name: str = "folder", patience: float = 0.5) -> Iterator[None]:
+        """Be the only writer of the folder, or of one shard. The system lifts a lock when its process dies."""
+        lock = filelock.FileLock(self.path / _LOCKS / name)
+        try:
+            lock.acquire(timeout=patience)
+        except filelock.Timeout:
+            raise InputError(f"Another process is writing to {self.path}. Wait for it to end, or stop it.") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    @contextlib.contextmanager
+    def sole_writer(self) -> Iterator[None]:
+        with self.lock():
+            for shard in (self.path / _LOCKS).glob("[0-9]*"):  # jobs on a cluster lock only their own shards
+                with self.lock(shard.name):
+                    pass
+            yield
+
+    def is_locked(self, name: str = "folder") -> bool:
+        if not os.access(self.path / _LOCKS / name, os.W_OK):
+            return False
+        try:
+            with self.lock(name, patience=0):
+                return False
+        except InputError:
+            return True
