@@ -1,12 +1,13 @@
 """The result folder and its format. No other code knows the names of its files or of their arrays."""
 
-from ._folder import Folder, GroupPlan, PathRecord, ShardPlan, plan_shards, write_atomically
+from ._folder import Folder, GroupPlan, PathRecord, ShardPlan, plan_shards
 from ._fronts import ARCHIVE, FRONT, front_arrays
 from ._history_file import STATES
 from ._manifest import FORMAT, Manifest, Request, as_toml_value, is_plain, read_document, read_request
 from ._shards import Arrays, DamagedFile, Shard, by_path, from_paths, read_arrays, write_arrays
 from ._stored_runs import StoredRuns
 from ._tables import HISTORY, RUNS, as_csv, describe_runs, refresh_tables, tables_are_current, write_csv, write_tables
+from ._writing import write_atomically
 
 __all__ = [
     "ARCHIVE",

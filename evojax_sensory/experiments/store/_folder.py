@@ -1,37 +1,17 @@
-"""The result folder: where its files are, and how they are written without ever being half there."""
+"""The result folder: where its files are."""
 
-import contextlib
 import dataclasses
 import json
-import os
-import uuid
-from collections.abc import Iterator
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
-import filelock
 import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError
+from ._locks import LockableFolder
 from ._manifest import Manifest
-
-_PARTIAL = ".partial"
-_LOCKS = ".locks"
-
-
-@contextlib.contextmanager
-def write_atomically(path: Path) -> Iterator[Path]:
-    """Gives a temporary path to write to, which takes the place of `path` once it is whole and on disk."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{uuid.uuid4().hex}{_PARTIAL}")
-    try:
-        yield temporary
-        with temporary.open("rb+") as stream:
-            os.fsync(stream.fileno())
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)
+from ._writing import write_atomically
 
 
 class ShardPlan(NamedTuple):
@@ -67,9 +47,8 @@ def plan_shards(groups: list[GroupPlan], manifest: Manifest) -> list[ShardPlan]:
 
 
 @dataclasses.dataclass(frozen=True)
-class Folder:
+class Folder(LockableFolder):
     MANIFEST: ClassVar[str] = "experiment.toml"
-    path: Path
 
     @property
     def manifest_path(self) -> Path:
@@ -138,37 +117,3 @@ class Folder:
             with write_atomically(self.shards_path / "plan.json") as file:
                 file.write_text(json.dumps([group._asdict() for group in groups]))
         return manifest
-
-    def remove_partial_files(self) -> None:
-        for file in self.path.rglob(f".*{_PARTIAL}"):
-            file.unlink(missing_ok=True)
-
-    @contextlib.contextmanager
-    def lock(self, name: str = "folder", patience: float = 0.5) -> Iterator[None]:
-        """Be the only writer of the folder, or of one shard. The system lifts a lock when its process dies."""
-        lock = filelock.FileLock(self.path / _LOCKS / name)
-        try:
-            lock.acquire(timeout=patience)
-        except filelock.Timeout:
-            raise InputError(f"Another process is writing to {self.path}. Wait for it to end, or stop it.") from None
-        try:
-            yield
-        finally:
-            lock.release()
-
-    @contextlib.contextmanager
-    def sole_writer(self) -> Iterator[None]:
-        with self.lock():
-            for shard in (self.path / _LOCKS).glob("[0-9]*"):  # jobs on a cluster lock only their own shards
-                with self.lock(shard.name):
-                    pass
-            yield
-
-    def is_locked(self, name: str = "folder") -> bool:
-        if not os.access(self.path / _LOCKS / name, os.W_OK):
-            return False
-        try:
-            with self.lock(name, patience=0):
-                return False
-        except InputError:
-            return True

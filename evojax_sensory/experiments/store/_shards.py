@@ -17,7 +17,7 @@ from jaxtyping import PyTree
 from numpy.typing import NDArray
 
 from ...evolution import Genes, Genome
-from ._folder import write_atomically
+from ._writing import write_atomically
 
 Arrays = dict[str, NDArray[Any]]
 

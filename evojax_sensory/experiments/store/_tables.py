@@ -12,11 +12,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ._folder import Folder, write_atomically
+from ._folder import Folder
 from ._fronts import MEMBERS, file_for, front_rows
 from ._history_file import HistoryFile, history_file
 from ._manifest import Manifest
 from ._shards import DamagedFile, Shard
+from ._writing import write_atomically
 
 RUNS, HISTORY = "runs.csv", "results.nc"
 _ALL_BUT_DESCRIPTION = "runs", "genome", "judged", "stopped", "state.", "history", "champion.", "outcome", "front"
