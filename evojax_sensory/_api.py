@@ -115,7 +115,7 @@ def carry_out(
             conduct(runner, progress, runner.manifest.name)
     elif not hand_over(ClusterRunner(experiment, folder, on)):
         return None
-    results = Results(folder, experiment.base.task, keep_alive=scratch)
+    results = Results(folder, experiment.base.task, task_is_known=True, keep_alive=scratch)
     if scratch is None:
         from .reports import report  # matplotlib is slow to import
 

@@ -45,7 +45,7 @@ def work_on(folder: Path, shards: Sequence[str]) -> bool:
             return False
         from .reports import report  # matplotlib is slow to import
 
-        report(Results(folder, experiment.base.task))
+        report(Results(folder, experiment.base.task, task_is_known=True))
     return True
 
 

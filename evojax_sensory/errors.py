@@ -13,6 +13,10 @@ class NotFinished(InputError):
     """Something was asked of runs that have yet to end."""
 
 
+class TaskChanged(InputError):
+    """Stored animals would not behave under today's code as they did when they evolved."""
+
+
 class RunsFailed(RuntimeError):
     """No run could go on, because no individual had a finite fitness."""
 

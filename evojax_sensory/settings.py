@@ -21,9 +21,15 @@ NONE = "none"
 C = TypeVar("C", bound="Configurable")
 
 
-def setting(default: Any, meaning: str, *, unit: str = "", **limits: float) -> Any:
-    """Declare a setting with its meaning, its unit and any of the limits `ge`, `gt`, `le` and `lt`."""
-    return eqx.field(default=default, metadata={"meaning": meaning, "unit": unit, "limits": limits})
+def setting(default: Any, meaning: str, *, unit: str = "", formerly: Any = dataclasses.MISSING, **limits: float) -> Any:
+    """Declare a setting with its meaning, its unit and any of the limits `ge`, `gt`, `le` and `lt`.
+
+    Args:
+        formerly: for a new setting whose default changes the task, the value under which it is as it was. Results
+            that were stored before the setting existed open with that value.
+    """
+    metadata = {"meaning": meaning, "unit": unit, "limits": limits, "formerly": formerly}
+    return eqx.field(default=default, metadata=metadata)
 
 
 def derived() -> Any:
@@ -54,6 +60,7 @@ class Declared:
     meaning: str
     unit: str
     adapter: pydantic.TypeAdapter[Any] | None  # None for what only Python can set: arrays, functions, parts
+    formerly: Any
 
     @property
     def is_part(self) -> bool:
@@ -111,7 +118,9 @@ def declared_settings(cls: type) -> dict[str, Declared]:
             limited: Any = Annotated[annotation, pydantic.Field(**limits)]
             adapter = pydantic.TypeAdapter(limited)
         meaning, unit = field.metadata.get("meaning", ""), field.metadata.get("unit", "")
-        found[field.name] = Declared(annotation, default, meaning, unit, adapter)
+        found[field.name] = Declared(
+            annotation, default, meaning, unit, adapter, field.metadata.get("formerly", dataclasses.MISSING)
+        )
     return found
 
 

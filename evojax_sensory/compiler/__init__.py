@@ -12,6 +12,7 @@ from ._detection import (
     rewrites_are_allowed,
     usual_target,
 )
+from ._jaxprs import called, interpret
 from ._options import compiler_options, options_for_one_call
 from ._population_map import Layout, population_map
 from ._target import Target
@@ -21,8 +22,10 @@ __all__ = [
     "PLAIN_SWITCH",
     "Layout",
     "Target",
+    "called",
     "compiler_options",
     "fused_target",
+    "interpret",
     "options_for_one_call",
     "pad_population",
     "plain_is_asked_for",

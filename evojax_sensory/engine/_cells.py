@@ -6,7 +6,7 @@ Floats and arrays are arguments of the program, so cells may differ in them. All
 import dataclasses
 import functools
 import warnings
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import equinox as eqx
@@ -66,21 +66,28 @@ class Group:
         evolution: Evolution = jax.tree.unflatten(structure, merged)
         return evolution
 
-    def settled(self) -> list["Group"]:
-        """Split by the values that a task cannot be traced without, as in `int(duration / step)`."""
+    def settled(self, function: Callable[[Evolution], Any] | None = None) -> list["Group"]:
+        """Split by the values that a task cannot be traced without, as in `int(duration / step)`.
+
+        Args:
+            function: what is to be traced; by default, a whole run.
+        """
         leaves = jax.tree.leaves(self.first)
 
-        def one_generation(arguments: dict[int, Any]) -> Any:
-            run = Run(self.with_arguments(arguments), self.anatomies, jax.random.key(0), Target("cpu", plain=True))
+        def whole_run(evolution: Evolution) -> Any:
+            run = Run(evolution, self.anatomies, jax.random.key(0), Target("cpu", plain=True))
             state = run.found({})
             return run.step(state), judge(run, state)
+
+        def with_arguments(arguments: dict[int, Any]) -> Any:
+            return (function or whole_run)(self.with_arguments(arguments))
 
         def can_trace(places: list[int]) -> bool:
             arguments = {place: jnp.asarray(leaves[place]) for place in places}
             try:
                 with warnings.catch_warnings():
                     warnings.filterwarnings("error", message=STATIC_ARRAY_WARNING)
-                    jax.eval_shape(one_generation, arguments)
+                    jax.eval_shape(with_arguments, arguments)
             except Exception:
                 if not places:
                     raise
@@ -103,10 +110,14 @@ STATIC_ARRAY_WARNING = "A JAX array is being set as static"
 def group_cells(cells: dict[int, Evolution], compiled_in: frozenset[int] = frozenset()) -> list[Group]:
     groups: dict[Hashable, dict[int, Evolution]] = {}
     for index, cell in cells.items():
-        leaves, structure = jax.tree.flatten(cell)
-        marks = tuple(_mark(leaf, place in compiled_in) for place, leaf in enumerate(leaves))
-        groups.setdefault((structure, marks), {})[index] = cell
+        groups.setdefault(program_key(cell, compiled_in), {})[index] = cell
     return [Group(members, compiled_in) for members in groups.values()]
+
+
+def program_key(cell: Evolution, compiled_in: frozenset[int] = frozenset()) -> Hashable:
+    """Equal for cells that can share a program."""
+    leaves, structure = jax.tree.flatten(cell)
+    return structure, tuple(_mark(leaf, place in compiled_in) for place, leaf in enumerate(leaves))
 
 
 def _is_data(leaf: Any) -> bool:

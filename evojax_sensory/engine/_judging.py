@@ -2,7 +2,7 @@
 
 import functools
 from collections import OrderedDict
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import equinox as eqx
 import jax
@@ -71,14 +71,8 @@ def _judge(run: Run, role: str, state: RunState) -> Champion:
     most_often_viable = viable.sum(0) == viable.sum(0).max()
     genes = state.populations[role].genes.of(jnp.where(most_often_viable, merit, -jnp.inf).argmax())
 
-    def fresh_round(key: PRNGKeyArray) -> tuple[Score, Any]:
-        stimuli_key, life_key = jr.split(key)
-        stimuli = run.stimuli(role, state, stimuli_key)
-        yardstick = run.tasks_now(state)[role].yardstick(stimuli, life_key)
-        return run.live_alone(role, state, (genes, life_key), stimuli), _Comparison.of(yardstick)
-
-    rounds = jr.split(run.key_for(role, Purpose.FRESH, state), FRESH_ROUNDS)
-    scores, yardstick = lax.map(fresh_round, rounds)
+    rounds = fresh_keys(run, role, state)
+    scores, yardstick = lax.map(functools.partial(fresh_round, run, role, state, genes), rounds)
     viable = jnp.isfinite(scores.fitness)
     fitness, *means = viable_mean(as_table(scores), viable)
     measures = dict(zip(scores.measures, means, strict=True))
@@ -88,6 +82,20 @@ def _judge(run: Run, role: str, state: RunState) -> Champion:
         measures["stages_left"] = run.evolution.stage_count - 1 - run.stage(state)
     front = _front(run, state, contest, rounds) if role == FOCAL else None
     return Champion(genes, Score(fitness, **measures), jnp.sum(~viable), front)
+
+
+def fresh_keys(run: Run, role: str, state: RunState) -> PRNGKeyArray:
+    return jr.split(run.key_for(role, Purpose.FRESH, state), FRESH_ROUNDS)
+
+
+def fresh_round(
+    run: Run, role: str, state: RunState, genes: Genes, key: PRNGKeyArray
+) -> tuple[Score, _Comparison | None]:
+    """One individual's life on stimuli of its own, and the yardstick on those stimuli."""
+    stimuli_key, life_key = jr.split(key)
+    stimuli = run.stimuli(role, state, stimuli_key)
+    yardstick = run.tasks_now(state)[role].yardstick(stimuli, life_key)
+    return run.live_alone(role, state, (genes, life_key), stimuli), _Comparison.of(yardstick)
 
 
 def _front(run: Run, state: RunState, contest: Score, fresh_rounds: PRNGKeyArray) -> Front | None:

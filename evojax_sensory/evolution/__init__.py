@@ -5,7 +5,7 @@ from ._algorithm import AbstractAlgorithm, Evaluation, GeneticAlgorithm
 from ._crossover import AbstractCrossover, OnePoint, SimulatedBinary, Uniform
 from ._dominance import crowding_distances, pareto_ranks, viable_objectives
 from ._genes import Bits, Choice, Fixed, Gene, Real
-from ._genome import Genes, Genome
+from ._genome import Genes, Genome, Segment
 from ._gradient import GradientAscent
 from ._individuals import Anatomy
 from ._map_elites import MAPElites
@@ -39,6 +39,7 @@ __all__ = [
     "OpenES",
     "Real",
     "Roulette",
+    "Segment",
     "SepCMAES",
     "SimulatedBinary",
     "Tournament",

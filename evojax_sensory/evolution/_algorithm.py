@@ -31,6 +31,8 @@ class AbstractAlgorithm(Configurable):
     """A pure rule for breeding. Whatever it must remember goes in its memory, which checkpoints keep."""
 
     needs_slopes: ClassVar[bool] = False
+    revision: ClassVar[int] = 1
+    """Raised when a new release breeds by another rule, so that no experiment is resumed across the change."""
 
     def init(self, founders: Genes, genome: Genome, key: PRNGKeyArray) -> PyTree:
         """The memory at the start of a run. This is also the place to refuse genes or sizes."""

@@ -3,10 +3,9 @@
 import dataclasses
 import functools
 import math
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple, Self
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
-import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import lax
@@ -15,7 +14,7 @@ from numpy.typing import NDArray
 
 from ._genes import Bits, Choice, Real
 
-_KINDS = {"Real": Real, "Bits": Bits, "Choice": Choice}
+_KINDS = Real, Bits, Choice
 
 
 class Genes(NamedTuple):
@@ -101,7 +100,7 @@ class Genome:
 
     def unpack(self, genes: Genes) -> dict[str, Any]:
         arrays = {}
-        for kind, packed in zip(_KINDS.values(), genes, strict=True):
+        for kind, packed in zip(_KINDS, genes, strict=True):
             start = 0
             for segment in self.of_kind(kind):
                 arrays[segment.name] = segment.unpack(packed[..., start : start + segment.packed_size])
@@ -127,7 +126,7 @@ class Genome:
 
     def first_loci(self) -> list[NDArray[np.int32]]:
         """Where along the chromosome each real, each word and each choice begins."""
-        starts = {kind: [np.zeros(0, np.int32)] for kind in _KINDS.values()}
+        starts = {kind: [np.zeros(0, np.int32)] for kind in _KINDS}
         place = 0
         for segment in self.segments:
             loci = segment.loci()
@@ -147,20 +146,3 @@ class Genome:
             + jnp.sum(one.choices != other.choices, dtype=float)
         )
         return differences / float(len(one.reals) * self.length)
-
-    def to_json(self) -> list[dict[str, Any]]:
-        def described(segment: Segment) -> dict[str, Any]:
-            options = jax.tree.map(lambda value: np.asarray(value).tolist(), vars(segment.kind))
-            return {**vars(segment), "kind": type(segment.kind).__name__, "options": options}
-
-        return [described(segment) for segment in self.segments]
-
-    @classmethod
-    def from_json(cls, entries: Sequence[Mapping[str, Any]]) -> Self:
-        def segment(entry: Mapping[str, Any]) -> Segment:
-            options = {
-                key: np.array(x, np.float32) if isinstance(x, list) else x for key, x in entry["options"].items()
-            }
-            return Segment(entry["name"], tuple(entry["shape"]), entry["dtype"], _KINDS[entry["kind"]](**options))
-
-        return cls(tuple(map(segment, entries)))

@@ -11,6 +11,7 @@ import pytest
 from jax import lax
 
 from evojax_sensory.compiler.gpu._formulas import _IDENTITIES, ELEMENTWISE
+from evojax_sensory.compiler.gpu._fusion import _expanded
 from tests.compiler.kernels import assert_equals_vmap
 
 FLOATS = [0.0, -0.0, 0.3, -0.5, 1, -1, 1.5, 2.5, -7.25, 40, 300, 2**31, -(2**31), 2**32, 1e30, np.inf, -np.inf, np.nan]
@@ -103,6 +104,7 @@ def test_booleans():
 
 def test_no_formula_goes_untested():
     programs = [jax.make_jaxpr(on_floats)(np.ones(2, "float32"), 0), jax.make_jaxpr(on_integers)(np.ones(2, "int8"), 0)]
+    programs = [_expanded(program) for program in programs]
     used = {
         name for name in ELEMENTWISE if any(f"{name} " in text or f"{name}[" in text for text in map(str, programs))
     }

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from evojax_sensory import Bits, Choice, InputError, Real, Score, Task
-from evojax_sensory.evolution import Anatomy, Evaluation, GeneticAlgorithm, Genome, Mutation, OnePoint, Uniform
+from evojax_sensory.evolution import Anatomy, Evaluation, GeneticAlgorithm, Genome, Mutation, OnePoint, Segment, Uniform
 
 
 class Mixed(Task):
@@ -55,8 +55,7 @@ FATHERS = clones(MANY, a=1.0, b=31, c=3, d=1.0, e=True)
 @settings(max_examples=15)
 @given(bits=st.integers(1, 20), size=st.integers(1, 40), seed=st.integers(0, 99))
 def test_bit_strings_keep_every_value_on_their_grid(bits, size, seed):
-    kind = {"name": "w", "shape": [size], "dtype": "float32", "kind": "Bits"}
-    genome = Genome.from_json([kind | {"options": {"bits": bits, "low": -4.0, "high": 4.0}}])
+    genome = Genome((Segment("w", (size,), "float32", Bits(bits, -4.0, 4.0)),))
     values = np.random.default_rng(seed).choice(np.linspace(-4, 4, 2**bits), size)
     packed = genome.pack({"w": jnp.array(values)})
     assert packed.words.size == -(-size // (32 // bits))

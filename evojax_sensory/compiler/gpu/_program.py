@@ -5,8 +5,12 @@ laid over the threads in its own way.
 """
 
 import dataclasses
+import functools
+import importlib
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
+
+import jax
 
 from .. import _jaxprs
 from .._jaxprs import Equation, Jaxpr
@@ -90,6 +94,13 @@ def operations_of(equation: Equation, operands: Sequence[Variable]) -> list[Oper
     ]
 
 
+def _poisson_written_out(equation: Equation) -> Jaxpr:
+    """JAX 0.12 keeps the loops of this sampler in one primitive, and has no public way to open it."""
+    sampler = importlib.import_module("jax._src.random.core")._poisson_impl_local
+    draw = functools.partial(sampler, dtype=equation.params["dtype"])
+    return jax.make_jaxpr(draw)(*(operand.aval for operand in equation.invars))
+
+
 class _Block:
     """Collects the operations of one loop's body."""
 
@@ -106,6 +117,8 @@ class _Block:
             return self.add(body, operands)
         if name == "cond":
             return self._add_cond(equation.params, operands[0], operands[1:])
+        if name == "random_poisson":
+            return self.add(_poisson_written_out(equation), operands)
         if name == "optimization_barrier":
             return operands
         if name in ("scan", "while"):

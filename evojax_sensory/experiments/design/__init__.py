@@ -2,11 +2,13 @@
 
 from ._layers import describe_task
 from ._prices import costs_field, founders_usage, usage_in
-from ._registry import as_file, find_class, find_task, source_of, stop_if_only_reading, summary_of
+from ._registry import as_file, find_class, find_task, source_of, summary_of
 from ._resolving import design_experiment
 from ._setup import Experiment
+from ._task_files import OUR_PACKAGES, imported_by, is_users_own, stop_if_only_reading
 
 __all__ = [
+    "OUR_PACKAGES",
     "Experiment",
     "as_file",
     "costs_field",
@@ -15,6 +17,8 @@ __all__ = [
     "find_class",
     "find_task",
     "founders_usage",
+    "imported_by",
+    "is_users_own",
     "source_of",
     "stop_if_only_reading",
     "summary_of",

@@ -1,7 +1,5 @@
 """Finding tasks: by their registered name, or in a user's Python file."""
 
-import contextvars
-import hashlib
 import inspect
 import sys
 import traceback
@@ -10,16 +8,11 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ..._catalogue import registered
-from ...errors import InputError, notify, unknown_name
+from ...errors import InputError, unknown_name
 from ...task import Task
+from ._task_files import run_task_file, stands_alone
 
 T = TypeVar("T")
-
-_reading = contextvars.ContextVar("reading", default=False)
-
-
-class _ReachedEvolve(BaseException):
-    pass
 
 
 def source_of(cls: type, group: str) -> str | None:
@@ -28,7 +21,7 @@ def source_of(cls: type, group: str) -> str | None:
         if getattr(sys.modules.get(entry.module), entry.attr or "", None) is cls:
             return name
     module = sys.modules.get(cls.__module__)
-    if module is None or module.__package__ or cls.__module__ == "__main__":
+    if module is None or not stands_alone(module) or cls.__module__ == "__main__":
         return None
     return f"{module.__file__}:{cls.__name__}" if getattr(module, cls.__name__, None) is cls else None
 
@@ -66,12 +59,6 @@ def as_file(source: str) -> tuple[Path, str] | None:
     return (Path(file).expanduser().absolute(), name) if file.endswith(".py") else None
 
 
-def stop_if_only_reading() -> None:
-    """A script that defines a task and then evolves it can be given to the command, which reads only that far."""
-    if _reading.get():
-        raise _ReachedEvolve
-
-
 def _class_in_file(path: Path, name: str, base: type[T]) -> type[T]:
     module = _imported(path)
     own = {
@@ -95,24 +82,9 @@ def _class_in_file(path: Path, name: str, base: type[T]) -> type[T]:
 def _imported(path: Path) -> types.ModuleType:
     if not path.is_file():
         raise InputError(f"{path} does not exist. Check the path.")
-    source = path.read_bytes()
-    name = f"evojax_sensory_file_{hashlib.sha256(bytes(path) + source).hexdigest()[:16]}"
-    if name in sys.modules:
-        return sys.modules[name]
-    module = sys.modules[name] = types.ModuleType(name)
-    module.__file__ = str(path)
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))  # for the file's neighbours, as when it is run as a script
-    token = _reading.set(True)
     try:
-        exec(compile(source, path, "exec"), vars(module))
-    except _ReachedEvolve:
-        notify(f"{path.name} is read only as far as its call to evolve, whose arguments are not used.")
+        return run_task_file(path)
     except Exception as error:
-        del sys.modules[name]
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
         place = f", line {lines[-1]}" if lines else ""
         raise InputError(f"{path}{place}: {type(error).__name__}: {error}") from error
-    finally:
-        _reading.reset(token)
-    return module

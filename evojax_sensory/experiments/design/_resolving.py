@@ -16,10 +16,11 @@ from ...settings import (
     with_settings,
 )
 from ...task import Task
-from ..store import Request, is_plain, read_request
+from ..store import is_plain
 from ._layers import Layers, base_setup, by_owner
 from ._prices import costs_field, founders_usage
 from ._registry import find_task, source_of
+from ._request import Request, read_request
 from ._setup import ALGORITHM, SCHEDULE, Experiment, Setup
 from ._stages import staged_values
 from ._sweeps import expand

@@ -50,7 +50,7 @@ def play(
     everyone, order = whole_population or generation is not None, dict[str, int]()
     tables = []
     for members in results.manifest.runs_by_cell(runs).values():
-        task = results.task(members[0])
+        task = results.task(members[0], for_probing=True)
         genes = [
             results.population_genes(run, generation)
             if everyone

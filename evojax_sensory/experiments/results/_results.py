@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...engine import cast
 from ...errors import InputError
+from ...evolution import Anatomy
 from ...task import FOCAL
 from ..store import (
     ARCHIVE,
@@ -51,11 +52,19 @@ class Results:
         manifest: every setting, as in experiment.toml.
     """
 
-    def __init__(self, folder: Path, task: TaskLike | None = None, keep_alive: object = None) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        task: TaskLike | None = None,
+        *,
+        allow_changed: bool = False,
+        task_is_known: bool = False,
+        keep_alive: object = None,
+    ) -> None:
         self.folder, self._files, self._keep_alive = folder, Folder(folder), keep_alive
         self.manifest = self._files.manifest()
         self._stored = StoredRuns(self._files, self.manifest)
-        self._tasks = StoredTasks(self._stored, task)
+        self._tasks = StoredTasks(self._stored, task, allow_changed, task_is_known)
 
     @functools.cached_property
     def runs(self) -> pd.DataFrame:
@@ -135,9 +144,22 @@ class Results:
             "had reached: see stages_left in runs.csv. More generations would take them further."
         )
 
-    def task(self, run: int = 0) -> Any:
-        """The task with this run's settings, and with its inputs as they were read then."""
-        return self._tasks.of(run)
+    def versions(self) -> pd.DataFrame:
+        """Which versions made which generations: a row for each run, and another for each upgrade that it met."""
+        return self._stored.versions()
+
+    def task(self, run: int = 0, *, for_probing: bool = False) -> Any:
+        """The task with this run's settings, and with its inputs as they were read then.
+
+        Raises:
+            TaskChanged: if the run's animals would behave otherwise under it, or with `for_probing`, answer otherwise.
+        """
+        return self._tasks.for_probing(run) if for_probing else self._tasks.of(run)
+
+    @property
+    def allowed_changes(self) -> list[str]:
+        """With `allow_changed`, the changes to the task that have been met so far."""
+        return list(dict.fromkeys(self._tasks.changes))
 
     def champion(self, run: int = 0, *, role: str = FOCAL) -> PyTree:
         """The fittest individual of a run's last population, as the task's `individual` would give it."""
@@ -150,14 +172,17 @@ class Results:
         genes = [self.champion_genes(run, role=role) for run in chosen]
         if len({tuple((name, array.shape) for name, array in each.items()) for each in genes}) > 1:
             raise InputError("These champions differ in shape. Ask for the runs of one cell of the sweep.")
-        return Individuals(
-            self._model(chosen[0], role), {name: np.stack([each[name] for each in genes]) for name in genes[0]}
-        )
+        model_of_run = {}
+        for members in self.manifest.runs_by_cell(chosen).values():
+            model_of_run |= dict.fromkeys(members, self._model(members[0], role))
+        arrays = {name: np.stack([each[name] for each in genes]) for name in genes[0]}
+        return Individuals([model_of_run[run] for run in chosen], arrays)
 
     def population(self, run: int = 0, generation: int | None = None, *, role: str = FOCAL) -> Individuals:
         """A run's last population, or its snapshot of an earlier generation."""
         arrays = self.population_genes(run, generation, role=role)
-        return Individuals(self._model(run, role), arrays)
+        size = len(next(iter(arrays.values())))
+        return Individuals([self._model(run, role)] * size, arrays)
 
     def champion_genes(self, run: int = 0, *, role: str = FOCAL) -> Arrays:
         """The champion's arrays by dotted path. This needs no task."""
@@ -231,13 +256,22 @@ class Results:
 
     def _model(self, run: int, role: str) -> Any:
         task = cast(self.task(run))[role]
+        if self.allowed_changes:
+            self._require_stored_arrays(run, role, Anatomy.of(task))
         return eqx.filter_eval_shape(lambda: task.individual(jr.key(0)))
 
+    def _require_stored_arrays(self, run: int, role: str, anatomy: Anatomy) -> None:
+        stored = self.population_genes(run, role=role)
+        for name, array in anatomy.arrays.items():
+            if name not in stored or stored[name].shape[1:] != array.shape:
+                raise InputError(f"Today's individuals have {name} of shape {array.shape}, and the stored ones do not.")
 
-def load(folder: str | os.PathLike[str], *, task: TaskLike | None = None) -> Results:
+
+def load(folder: str | os.PathLike[str], *, task: TaskLike | None = None, allow_changed: bool = False) -> Results:
     """Open a result folder, finished or not.
 
     Tables and raw genes always load. Networks need the task: an installed one is found by its name, and any
-    other must be given as `task` (an instance, a class or a `.py` file).
+    other must be given as `task` (an instance, a class or a `.py` file). A task under which the animals would behave
+    otherwise than when they evolved is refused, unless `allow_changed` asks for just that.
     """
-    return Results(Path(folder).expanduser().absolute(), task)
+    return Results(Path(folder).expanduser().absolute(), task, allow_changed=allow_changed)

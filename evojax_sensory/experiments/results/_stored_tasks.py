@@ -3,52 +3,133 @@
 import dataclasses
 import functools
 import os
+from collections.abc import Mapping
+from typing import Any
 
-from ...errors import InputError
-from ...settings import declared_settings, setting_arguments
-from ...task import Task
+from ...errors import InputError, TaskChanged, listed, notify
+from ...settings import declared_settings, describe_settings, setting_arguments
+from ...task import Task, derived_names
+from .._diagnosis import explained
 from ..design import as_file, find_task
-from ..store import StoredRuns
+from ..identity import Recognition
+from ..store import StoredRuns, as_toml_value, is_plain
 
 TaskLike = Task | type[Task] | str | os.PathLike[str]
 
 
 class StoredTasks:
-    def __init__(self, runs: StoredRuns, given: TaskLike | None) -> None:
+    """A task is given out only if the stored animals behave under it as they did, or if the user allows otherwise.
+
+    Attributes:
+        changes: what was found to have changed, and was allowed.
+    """
+
+    def __init__(self, runs: StoredRuns, given: TaskLike | None, allow_changed: bool, is_known: bool) -> None:
+        """`is_known` says that the task has just evolved these runs, or resumed them."""
         self._runs = runs
-        self._given_task = given
-        self.manifest = runs.manifest
-        self.folder = runs.files.path
+        self._manifest = runs.manifest
+        self._given = given
+        self._allow_changed = allow_changed
+        self._is_known = is_known
+        self._recognition = Recognition(runs)
         self._by_cell: dict[int, Task] = {}
+        self.changes: list[str] = []
 
     def of(self, run: int) -> Task:
         self._runs.locate(run)
-        if (cell := run % len(self.manifest.cells)) not in self._by_cell:
-            given = self._task_or_class
-            cls = given if isinstance(given, type) else type(given)
-            swept = {name.removeprefix("task."): value for name, value in self.manifest.cells[cell].items()}
-            swept = {name: value for name, value in swept.items() if name.partition(".")[0] in declared_settings(cls)}
-            own = {} if given is cls else {each.name: getattr(given, each.name) for each in dataclasses.fields(given)}
-            settings = own | setting_arguments(given, self.manifest.settings | swept)
-            self._by_cell[cell] = cls.restored(settings, self._runs.inputs(run))
+        cell = run % len(self._manifest.cells)
+        if cell not in self._by_cell:
+            self._by_cell[cell] = self._restored(run, {}) if self._is_known else self._recognised(run)
         return self._by_cell[cell]
+
+    def for_probing(self, run: int) -> Task:
+        task = self.of(run)
+        if change := self._recognition.change_of_probing(task):
+            self._object_to(change)
+        return task
+
+    def _recognised(self, run: int) -> Task:
+        try:
+            task = self._restored(run, {})
+            rows = zip(*self._manifest.stages.values(), strict=True)
+            stages = [self._restored(run, dict(zip(self._manifest.stages, row, strict=True))) for row in rows]
+            with explained(task):
+                change = self._recognition.change_of_life(run, task, stages)
+        except InputError:
+            self._require_the_same_name()
+            raise
+        if change is not None:
+            self._object_to(change)
+        return task
+
+    def _object_to(self, change: str) -> None:
+        folder = self._runs.files
+        if self._allow_changed:
+            if not self.changes:
+                notify(f"The animals of {folder.path} may not behave as they did when they evolved: {change}.")
+            self.changes.append(change)
+            return
+        self._require_the_same_name()
+        if folder.source_path.exists():
+            way_back = f"{folder.source_path} keeps the task as it was: read it, and then give it as the task."
+        else:
+            way_back = "Use the task and the versions that experiment.toml names."
+        raise TaskChanged(
+            f"The animals of {folder.path} would not behave as they did: {change}. {way_back} To use today's code "
+            "all the same, add --allow-changed to the command, or allow_changed=True to load."
+        )
+
+    def _require_the_same_name(self) -> None:
+        """A class may be renamed. If it also differs, the wrong task is the likelier cause."""
+        stored = self._manifest.provenance["task_class"]
+        if self._class.__name__ != stored.rpartition(".")[2]:
+            path = self._runs.files.path
+            raise TaskChanged(f"{path} was evolved with the task {stored}, not with {self._class.__name__}.") from None
+
+    def _restored(self, run: int, staged: Mapping[str, float]) -> Task:
+        given = self._task_or_class
+        swept = self._manifest.cells[run % len(self._manifest.cells)]
+        stored = self._manifest.settings | {name.removeprefix("task."): value for name, value in swept.items()}
+        fields = {} if isinstance(given, type) else vars(given)
+        settings = fields | setting_arguments(given, _still_settings(given, stored | dict(staged)))
+        inputs = {name: array for name, array in self._runs.inputs(run).items() if name in derived_names(self._class)}
+        return self._class.restored(settings, inputs)
+
+    @property
+    def _class(self) -> type[Task]:
+        given = self._task_or_class
+        return given if isinstance(given, type) else type(given)
 
     @functools.cached_property
     def _task_or_class(self) -> Task | type[Task]:
-        task, stored = self._given_task, self.manifest.provenance["task_class"]
-        if task is None and (self.manifest.task is None or as_file(self.manifest.task)):
+        task = self._given
+        if task is None and (self._manifest.task is None or as_file(self._manifest.task)):
             # Opening results must not run a file that they merely name.
             raise InputError(
-                f"The task of {self.folder}, {stored}, is not an installed one. Name it: with --task FILE.py in the "
-                "command, or with load(folder, task=…) in Python."
+                f"The task of {self._runs.files.path}, {self._manifest.provenance['task_class']}, is not an installed "
+                "one. Name it: with --task FILE.py in the command, or with load(folder, task=…) in Python."
             )
-        task = self.manifest.task if task is None else task
+        task = self._manifest.task if task is None else task
         found = find_task(os.fspath(task)) if isinstance(task, str | os.PathLike) else task
         assert found is not None
-        if (name := (found if isinstance(found, type) else type(found)).__name__) != stored.rpartition(".")[2]:
-            raise InputError(f"{self.folder} was evolved with the task {stored}, not with {name}.")
-        if isinstance(found, type) and (
-            opaque := set(self.manifest.provenance["python_settings"]) & set(declared_settings(found))
-        ):
-            raise InputError(f"Only Python can give {name} its {', '.join(opaque)}. Use load(folder, task={name}(…)).")
+        if isinstance(found, type):
+            opaque = [name for name in self._manifest.provenance["python_settings"] if name in declared_settings(found)]
+            if opaque:
+                name = found.__name__
+                raise InputError(f"Only Python can give {name} its {listed(opaque)}. Use load(folder, task={name}(…)).")
         return found
+
+
+def _still_settings(task: Task | type[Task], stored: Mapping[str, Any]) -> dict[str, Any]:
+    """The stored values of the settings that the task has today, and the former values of those that it has gained."""
+    today = describe_settings(task)
+    heads = declared_settings(task if isinstance(task, type) else type(task))
+    values = {name: each.declared.formerly for name, each in today.items()}
+    values = {name: value for name, value in values.items() if value is not dataclasses.MISSING}
+    for name, value in stored.items():
+        # TOML has neither tuples nor None, and only a setting with a plain annotation is converted back.
+        if name in today and is_plain(today[name].value) and as_toml_value(today[name].value) == value:
+            values.pop(name, None)
+        elif name.partition(".")[0] in heads:
+            values[name] = value
+    return values

@@ -1,7 +1,6 @@
 """Takes the runs of one shard from wherever they are to their end, with checkpoints on the way."""
 
-import hashlib
-import json
+import functools
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -12,21 +11,10 @@ import numpy as np
 from jaxtyping import PyTree
 from numpy.typing import NDArray
 
-from ...engine import LONGEST_STRIDE, Batch, RunState, cast, column
-from ...task import FOCAL, Task, derived_names
+from ...engine import LONGEST_STRIDE, Batch, Champion, RunState, cast
+from ...evolution import Genome
 from ..design import Experiment
-from ..store import (
-    Arrays,
-    DamagedFile,
-    Folder,
-    Shard,
-    ShardPlan,
-    by_path,
-    from_paths,
-    front_arrays,
-    read_arrays,
-    write_arrays,
-)
+from ..store import Checkpoints, Folder, Manifest, Shard, ShardPlan, save_inputs, write_snapshot
 
 T = TypeVar("T")
 
@@ -47,9 +35,16 @@ class Pace:
 
 class ShardRunner:
     def __init__(
-        self, experiment: Experiment, folder: Folder, plan: ShardPlan, batch: Batch, stored: Shard | None
+        self,
+        experiment: Experiment,
+        manifest: Manifest,
+        folder: Folder,
+        plan: ShardPlan,
+        batch: Batch,
+        stored: Shard | None,
     ) -> None:
         self.schedule, self.folder, self.plan, self.batch = experiment.schedule, folder, plan, batch
+        self.manifest = manifest
         self.replicates, self.cells = np.divmod(plan.runs, len(experiment.cells))
         self.setups = [experiment.setups[cell] for cell in self.cells]
         seeds = [setup.schedule.seed for setup in self.setups]
@@ -63,7 +58,7 @@ class ShardRunner:
         self.states = self._interruptibly(self._start, inherited)
         try:
             self._evolve(pace, report)
-            wanted = ~self._on_host().failed
+            wanted = self._checkpoints.unjudged(self._on_host())
             champions = self._interruptibly(self.batch.judge, self.slots, self.states, wanted)
         except KeyboardInterrupt:
             self._checkpoint()
@@ -80,9 +75,9 @@ class ShardRunner:
         self.batch.compile()
         if self.stored is None:
             return self.batch.found(self.slots, inherited)
-        history = self.stored.arrays["history"]
+        history = self.stored.history(self.batch.columns)
         self.history[: len(history), : history.shape[1]] = history
-        rows = from_paths(self.stored.arrays, self.batch.state_shapes, "state")
+        rows = self.stored.states(like=self.batch.state_shapes)
         if len(history) < len(self.plan.runs):  # replicates have been added
             new = self.batch.to_host(self.batch.found(self.slots, inherited), self.slots)
             rows = jax.tree.map(lambda old, young: np.concatenate([old, young[len(old) :]]), rows, new)
@@ -126,88 +121,33 @@ class ShardRunner:
 
     def _save_snapshot(self, generation: int, present: NDArray[np.bool_]) -> None:
         genes = {role: population.genes for role, population in self.states.populations.items()}
-        arrays = by_path(self.batch.to_host(genes, self.slots), "genes") | {"runs": self.plan.runs}
-        arrays = {name: array[present] for name, array in arrays.items()}
-        path = self.folder.shard_path(self.plan.name, generation)
-        try:
-            earlier = read_arrays(path)  # of the replicates that were here before an extension
-            kept = ~np.isin(earlier["runs"], arrays["runs"])
-            arrays = {name: np.concatenate([earlier[name][kept], array]) for name, array in arrays.items()}
-        except (FileNotFoundError, DamagedFile):
-            pass
-        write_arrays(path, arrays)
+        of_present = jax.tree.map(lambda array: array[present], self.batch.to_host(genes, self.slots))
+        write_snapshot(self.folder.shard_path(self.plan.name, generation), self.plan.runs[present], of_present)
 
     def _checkpoint(self) -> None:
-        self._as_shard({}).write(self.folder.shard_path(self.plan.name))
+        self._as_shard(None).write(self.folder.shard_path(self.plan.name))
 
-    def _as_shard(self, champions: dict[str, Any]) -> Shard:
+    def _as_shard(self, champions: dict[str, Champion] | None) -> Shard:
         states = self.batch.to_host(self.states, self.slots)
-        history = self.history[:, : states.generation.max()]
-        history[np.arange(history.shape[1]) >= states.generation[:, None]] = np.nan
-        arrays: Arrays = {"runs": self.plan.runs, "history": history, "stopped": self._stopped(states)}
-        arrays |= by_path(states, "state")
-        outcomes, results = _judged(champions, states) if champions else self._still_judged(states)
-        descriptions = {cell: self._genomes(cell) for cell in dict.fromkeys(self.cells.tolist())}
-        distinct = list(dict.fromkeys(descriptions.values()))
-        arrays["genome"] = np.array([distinct.index(descriptions[cell]) for cell in self.cells])
-        device = self.batch.mesh.devices.flat[0].device_kind
-        return Shard(
-            arrays | results,
-            self.batch.columns,
-            outcomes,
-            list(map(json.loads, distinct)),
-            self._save_inputs(),
-            self.seconds,
-            f"{self.batch.mesh.size} × {device}",
+        return self._checkpoints.shard(states, self.history, self._stopped(states), self.seconds, champions)
+
+    @functools.cached_property
+    def _checkpoints(self) -> Checkpoints:
+        cells = self.cells.tolist()
+        setups = dict(zip(cells, self.setups, strict=True))
+        inputs = {cell: save_inputs(setup.task, self.folder) for cell, setup in setups.items()}
+        return Checkpoints(
+            runs=self.plan.runs,
+            cells=cells,
+            genomes={cell: self._genomes(cell) for cell in setups},
+            inputs=[inputs[cell] for cell in cells],
+            columns=self.batch.columns,
+            device=f"{self.batch.mesh.size} × {self.batch.device.device_kind}",
+            versions=self.manifest.latest_versions,
+            first_versions=self.manifest.provenance["versions"],
+            earlier=self.stored,
         )
 
-    def _still_judged(self, states: RunState) -> tuple[list[str], Arrays]:
-        """Runs that were finished, and have not moved since, keep their champions in a checkpoint."""
-        size = len(self.plan.runs)
-        if self.stored is None:
-            return [], {"judged": np.zeros(size, bool)}
-        kept = {
-            name: np.concatenate([array, np.zeros((size - len(array), *array.shape[1:]), array.dtype)])
-            for name, array in self.stored.arrays.items()
-            if name.startswith(("champion.", "outcome", "front", "judged", "state.generation"))
-        }
-        kept["judged"] &= kept.pop("state.generation") == states.generation
-        return self.stored.outcomes, kept
-
-    def _genomes(self, cell: int) -> str:
-        tasks, anatomies = cast(self.batch.group.cells[cell].task), self.batch.group.anatomies
-        return json.dumps({role: anatomies[role].genome(task).to_json() for role, task in tasks.items()})
-
-    def _save_inputs(self) -> list[str]:
-        tasks = {id(setup.task): setup.task for setup in self.setups}
-        digests = {key: _save_inputs(task, self.folder) for key, task in tasks.items()}
-        return [digests[id(setup.task)] for setup in self.setups]
-
-
-def _judged(champions: dict[str, Any], states: Any) -> tuple[list[str], Arrays]:
-    roles = sorted(champions, key=lambda role: column(role, "") != "")  # the focal population first
-    scores = {
-        column(role, name): values
-        for role in roles
-        for name, values in {"fitness": champions[role].score.fitness, **champions[role].score.measures}.items()
-    }
-    return list(scores), {
-        "judged": ~states.failed,
-        "outcome": np.stack(list(scores.values()), axis=1),
-        "outcome_nonfinite": np.sum([champion.nonfinite for champion in champions.values()], axis=0),
-        **by_path({role: champion.genes for role, champion in champions.items()}, "champion"),
-        **front_arrays(champions[FOCAL].front),
-    }
-
-
-def _save_inputs(task: Task, folder: Folder) -> str:
-    """Keep what a task read from its files, once for all the cells that read the same."""
-    arrays = {name: np.asarray(getattr(task, name)) for name in derived_names(type(task))}
-    if not arrays:
-        return ""
-    digest = hashlib.sha256()
-    for name, array in arrays.items():
-        digest.update(f"{name}{array.shape}{array.dtype}".encode() + array.tobytes())
-    if not (path := folder.inputs_path(digest.hexdigest()[:32])).exists():
-        write_arrays(path, arrays)
-    return path.stem
+    def _genomes(self, cell: int) -> dict[str, Genome]:
+        tasks = cast(self.batch.group.cells[cell].task)
+        return {role: self.batch.group.anatomies[role].genome(task) for role, task in tasks.items()}

@@ -33,7 +33,7 @@ def status(folder: str | os.PathLike[str], *, ask_slurm: bool = True) -> Status:
     lived, seconds, to_live, workers = 0, 0.0, last * manifest.run_count, 0
     for plan in files.shards(manifest):
         try:
-            shard = Shard.read(files.shard_path(plan.name), skipping=("state.populations.", "history", "champion."))
+            shard = Shard.read_progress(files.shard_path(plan.name))
         except DamagedFile:
             shard = None
         over = 0

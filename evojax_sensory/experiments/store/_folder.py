@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
@@ -58,6 +59,14 @@ class Folder(LockableFolder):
     def shards_path(self) -> Path:
         return self.path / "shards"
 
+    @property
+    def source_path(self) -> Path:
+        return self.path / "source"
+
+    @property
+    def fingerprints_path(self) -> Path:
+        return self.path / "fingerprints"
+
     def shard_path(self, shard: str, generation: int | None = None) -> Path:
         """A shard, or its snapshot of an earlier generation."""
         return self.shards_path / (f"{shard}.npz" if generation is None else f"snapshots/{shard}-g{generation}.npz")
@@ -72,15 +81,21 @@ class Folder(LockableFolder):
 
     def groups(self) -> list[GroupPlan] | None:
         file = self.shards_path / "plan.json"
-        return [GroupPlan(**group) for group in json.loads(file.read_bytes())] if file.exists() else None
+        if not file.exists():
+            return None
+        return [GroupPlan(entry["cells"], entry["runs_per_shard"]) for entry in json.loads(file.read_bytes())]
 
     def paths(self) -> list[PathRecord]:
         """In the order in which they were chosen."""
         file = self.shards_path / "paths.json"
-        return [PathRecord(**record) for record in json.loads(file.read_bytes())] if file.exists() else []
+        entries = json.loads(file.read_bytes()) if file.exists() else []
+        return [PathRecord(entry["group"], entry["device"], entry["path"], entry["reason"]) for entry in entries]
 
     def add_path(self, record: PathRecord) -> None:
-        records = [each._asdict() for each in [*self.paths(), record]]
+        records = [
+            {"group": each.group, "device": each.device, "path": each.path, "reason": each.reason}
+            for each in [*self.paths(), record]
+        ]
         with write_atomically(self.shards_path / "paths.json") as file:
             file.write_text(json.dumps(records, indent=2))
 
@@ -93,27 +108,24 @@ class Folder(LockableFolder):
         if others := sorted(each.name for each in self.path.glob("[!.]*")):
             raise InputError(f"{self.path} holds other files, such as {others[0]}. Choose a new or empty folder.")
 
-    def admit(self, asked: Manifest) -> Manifest:
-        """The manifest that the folder would have with `asked` run in it. Refuses if anything would be lost."""
-        if not self.manifest_path.exists():
-            self.require_empty()
-            return asked
-        stored = self.manifest()
-        if obstacles := list(stored.obstacles(asked)):
-            more = f"; and {len(obstacles) - 4} more" * (len(obstacles) > 4)
-            raise InputError(
-                f"{self.path} holds a different experiment: {'; '.join(obstacles[:4])}{more}. Nothing was changed. "
-                "Choose another folder, or ask for what it holds."
-            )
-        return dataclasses.replace(stored, schedule=asked.schedule)
+    def stored_manifest(self) -> Manifest | None:
+        """None if the folder is new. One that holds other files is refused."""
+        if self.manifest_path.exists():
+            return self.manifest()
+        self.require_empty()
+        return None
 
-    def open_for(self, asked: Manifest, groups: list[GroupPlan]) -> Manifest:
-        """Start the experiment here, or extend it. The caller is the folder's sole writer."""
-        manifest = self.admit(asked)
-        if not self.manifest_path.exists() or manifest != self.manifest():
-            with write_atomically(self.manifest_path) as file:
-                file.write_text(manifest.as_toml(), encoding="utf-8")
-        if self.groups() is None:
-            with write_atomically(self.shards_path / "plan.json") as file:
-                file.write_text(json.dumps([group._asdict() for group in groups]))
-        return manifest
+    def write_manifest(self, manifest: Manifest) -> None:
+        with write_atomically(self.manifest_path) as file:
+            file.write_text(manifest.as_toml(self.path), encoding="utf-8")
+
+    def write_groups(self, groups: list[GroupPlan]) -> None:
+        entries = [{"cells": group.cells, "runs_per_shard": group.runs_per_shard} for group in groups]
+        with write_atomically(self.shards_path / "plan.json") as file:
+            file.write_text(json.dumps(entries))
+
+    def keep_source(self, files: Mapping[str, bytes]) -> None:
+        """As it was when the experiment began. Nothing reads it but its user."""
+        for name, text in files.items():
+            with write_atomically(self.source_path / name) as file:
+                file.write_bytes(text)

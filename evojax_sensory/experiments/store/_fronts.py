@@ -6,8 +6,9 @@ from numpy.typing import NDArray
 
 from ...engine import Front
 from ...evolution import MAPElites
+from ._arrays import Arrays
 from ._manifest import Manifest
-from ._shards import Arrays, Shard
+from ._shards import Shard
 
 FRONT, ARCHIVE = "front.csv", "archive.csv"
 MEMBERS, _SCORES = "front_members", "front."

@@ -14,8 +14,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...engine import column
+from ._genes import packed_genes
 from ._manifest import FORMAT, Manifest
-from ._shards import Shard, packed_genes
+from ._shards import Shard
 
 STATES = "missing", "unfinished", "finished", "failed"
 """The meanings of the values of `state`."""

@@ -12,15 +12,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ._arrays import DamagedFile
 from ._folder import Folder
 from ._fronts import MEMBERS, file_for, front_rows
 from ._history_file import HistoryFile, history_file
 from ._manifest import Manifest
-from ._shards import DamagedFile, Shard
+from ._shards import HISTORY_ARRAY, JUDGEMENT, Shard
 from ._writing import write_atomically
 
 RUNS, HISTORY = "runs.csv", "results.nc"
-_ALL_BUT_DESCRIPTION = "runs", "genome", "judged", "stopped", "state.", "history", "champion.", "outcome", "front"
+_ALL_BUT_DESCRIPTION = "runs", "genome", "stopped", "reached", "state.", HISTORY_ARRAY, *JUDGEMENT
 
 
 def as_csv(table: pd.DataFrame) -> str:

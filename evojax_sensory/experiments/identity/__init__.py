@@ -1,0 +1,10 @@
+"""An experiment is what it computes. This tells whether today's code computes what a folder's runs were made with.
+
+`_examiner` holds the test, which `Admission` applies before resuming, and `Recognition` before stored animals are used.
+"""
+
+from ._admission import Admission
+from ._describing import manifest_of
+from ._recognition import Recognition
+
+__all__ = ["Admission", "Recognition", "manifest_of"]

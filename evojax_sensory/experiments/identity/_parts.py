@@ -1,0 +1,64 @@
+"""The parts of what a cell computes, each under the name that a refusal gives it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import equinox as eqx
+import jax
+import jax.random as jr
+from jaxtyping import PRNGKeyArray, PyTree
+
+from ...compiler import Target
+from ...engine import Evolution, Run, RunState, column
+from ...evolution import Anatomy, GeneticAlgorithm
+from ...task import Task
+
+Parts = dict[str, list[Any]]
+
+_PLAIN = Target("cpu", plain=True)  # so that neither the device nor our rewriting counts
+
+
+def life_only(task: Task, population: int) -> Evolution:
+    """An animal's life does not depend on how it was bred."""
+    return Evolution(task, GeneticAlgorithm(), population)
+
+
+def state_like(evolution: Evolution, anatomies: Mapping[str, Anatomy]) -> RunState:
+    state: RunState = jax.eval_shape(lambda: Run(evolution, anatomies, jr.key(0), _PLAIN).found({}))
+    return state
+
+
+def parts_of_life(evolution: Evolution, anatomies: Mapping[str, Anatomy], state: RunState, key: PRNGKeyArray) -> Parts:
+    """What each population meets and how it scores, in any generation and stage."""
+    run_key, stimuli_key, life_key = jr.split(key, 3)
+    run = Run(evolution, anatomies, run_key, _PLAIN)
+    parts = {}
+    for role in run.tasks:
+        stimuli = run.stimuli(role, state, stimuli_key)
+        score = run.live(role, state, (state.populations[role].genes.of(0), life_key), stimuli)
+        parts[column(role, "stimuli")] = _arrays(stimuli)
+        for name, value in {"fitness": score.fitness, **score.measures}.items():
+            parts[column(role, f"score ({name})")] = [value]
+    return parts
+
+
+def parts_of_evolution(
+    evolution: Evolution, anatomies: Mapping[str, Anatomy], state: RunState, key: PRNGKeyArray
+) -> Parts:
+    """How a run is founded, goes from one generation to the next, and is judged."""
+    run_key, stimuli_key, yardstick_key = jr.split(key, 3)
+    run = Run(evolution, anatomies, run_key, _PLAIN)
+    parts = {"individual": _arrays(run.found({}))}
+    for role, task in run.tasks_now(state).items():
+        yardstick = task.yardstick(run.stimuli(role, state, stimuli_key), yardstick_key)
+        if yardstick is not None:
+            ideal, blind, *against = yardstick
+            parts[column(role, f"yardstick {tuple(against)}")] = [ideal, blind]
+    after, record = run.step(state)
+    parts["the criterion"] = _arrays([after.stages_passed, after.streak])
+    parts["breeding"] = _arrays(after.populations)
+    return parts | {f"the record of {name}": [value] for name, value in record.items()}
+
+
+def _arrays(tree: PyTree) -> list[Any]:
+    return [leaf for leaf in jax.tree.leaves(tree) if eqx.is_array(leaf)]
