@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ...errors import InputError
 from ._locks import LockableFolder
 from ._manifest import Manifest
+from ._rereading import again_if_replaced
 from ._writing import write_atomically
 
 
@@ -65,6 +66,7 @@ class Folder(LockableFolder):
     def inputs_path(self, digest: str) -> Path:
         return self.shards_path / "inputs" / f"{digest}.npz"
 
+    @again_if_replaced
     def manifest(self) -> Manifest:
         if not self.manifest_path.is_file():
             raise InputError(f"{self.path} is not a result folder: it has no {self.MANIFEST}. Check the path.")
@@ -74,6 +76,7 @@ class Folder(LockableFolder):
         file = self.shards_path / "plan.json"
         return [GroupPlan(**group) for group in json.loads(file.read_bytes())] if file.exists() else None
 
+    @again_if_replaced
     def paths(self) -> list[PathRecord]:
         """In the order in which they were chosen."""
         file = self.shards_path / "paths.json"

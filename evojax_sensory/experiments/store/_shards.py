@@ -17,6 +17,7 @@ from jaxtyping import PyTree
 from numpy.typing import NDArray
 
 from ...evolution import Genes, Genome
+from ._rereading import again_if_replaced
 from ._writing import write_atomically
 
 Arrays = dict[str, NDArray[Any]]
@@ -31,6 +32,7 @@ def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
         np.savez(stream, allow_pickle=False, **arrays)
 
 
+@again_if_replaced
 def read_arrays(path: Path, skipping: tuple[str, ...] = ()) -> Arrays:
     try:
         with path.open("rb") as stream, np.load(stream) as file:

@@ -16,6 +16,7 @@ from ._folder import Folder
 from ._fronts import MEMBERS, file_for, front_rows
 from ._history_file import HistoryFile, history_file
 from ._manifest import Manifest
+from ._rereading import again_if_replaced
 from ._shards import DamagedFile, Shard
 from ._writing import write_atomically
 
@@ -60,6 +61,7 @@ def tables_are_current(folder: Folder) -> bool:
     return all((folder.path / name).exists() for name in tables) and made_from >= _sources(folder, folder.manifest())
 
 
+@again_if_replaced
 def _sources(folder: Folder, manifest: Manifest) -> set[str]:
     """Marks of content, since times of modification are too coarse on clusters and are lost in copying."""
     marks = {f"{manifest.run_count}x{manifest.generations}"}
