@@ -2,6 +2,7 @@
 
 from ._batch import LONGEST_STRIDE, Batch, Slots, traced_batches
 from ._cells import Group, group_cells
+from ._devices import all_devices
 from ._evolution import Evolution, Run, RunState, cast, column
 from ._history import History
 from ._judging import CONTEST_ROUNDS, FRESH_ROUNDS, Front
@@ -21,6 +22,7 @@ __all__ = [
     "Run",
     "RunState",
     "Slots",
+    "all_devices",
     "cast",
     "choose_path",
     "column",

@@ -5,7 +5,6 @@ serves a whole sweep, and a resumed run meets the same program as an unbroken on
 """
 
 import functools
-import math
 import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -22,7 +21,16 @@ from numpy.typing import NDArray
 from ..compiler import Target, compiler_options, usual_target
 from ..errors import InputError
 from ._cells import STATIC_ARRAY_WARNING, Group
-from ._devices import INDIVIDUALS, RUNS, device_mesh, spread_individuals
+from ._devices import (
+    INDIVIDUALS,
+    RUNS,
+    Layout,
+    all_devices,
+    in_turns,
+    layout_on_accelerators,
+    layout_on_cores,
+    spread_individuals,
+)
 from ._evolution import Run, RunState, run_key
 from ._generations import SLOTS, alone, in_lockstep
 from ._judging import Champion, judge
@@ -45,17 +53,26 @@ class Batch:
         inherits: the founders will be given, not drawn.
         target: by default, the usual one for the devices.
         devices: by default, all. Until a program is run, a description of them is enough.
+        most_at_once: the most runs that are scored at the same time in one memory: on one accelerator, or on
+            all the cores of a CPU. The others wait their turn.
     """
 
     def __init__(
-        self, group: Group, size: int, inherits: bool = False, target: Target | None = None, devices: Sequence[Any] = ()
+        self,
+        group: Group,
+        size: int,
+        inherits: bool = False,
+        target: Target | None = None,
+        devices: Sequence[Any] = (),
+        most_at_once: int | None = None,
     ) -> None:
-        devices = devices or jax.devices()
+        self._devices = devices or all_devices()
+        self._runs = size
         self.group = group
         self.inherits = inherits
-        self.target = target or usual_target(devices[0])
-        self.mesh = device_mesh(size, group.first.population, devices)
-        self.per_device = math.ceil(size / self.mesh.shape[RUNS])
+        self.target = target or usual_target(self._devices[0])
+        self._layout = self._laid_out(size, most_at_once)
+        self.mesh, self.per_device, self.at_once = self._layout
         self.size = self.per_device * self.mesh.shape[RUNS]
         self.columns: list[str] = []
         """The names of what is recorded in each generation."""
@@ -85,14 +102,23 @@ class Batch:
         """The same runs in the same slots, by another path."""
         if target == self.target:
             return self
-        return Batch(self.group, self.size, self.inherits, target, list(self.mesh.devices.flat))
+        return Batch(self.group, self._runs, self.inherits, target, self._devices, self.at_once)
+
+    def resized(self, size: int, most_at_once: int | None) -> "Batch":
+        if self._laid_out(size, most_at_once) == self._layout:
+            return self
+        return Batch(self.group, size, self.inherits, self.target, self._devices, most_at_once)
+
+    def _laid_out(self, size: int, most_at_once: int | None) -> Layout:
+        lay_out = layout_on_cores if self.takes_runs_in_turn else layout_on_accelerators
+        return lay_out(size, self.group.first.population, self._devices, most_at_once)
 
     @property
     def device(self) -> Any:
         return self.mesh.devices.flat[0]
 
     @property
-    def _takes_runs_in_turn(self) -> bool:
+    def takes_runs_in_turn(self) -> bool:
         """A core takes its runs one by one, each in its cache. An accelerator needs them all to be kept busy."""
         return self.target.platform == "cpu"
 
@@ -180,9 +206,9 @@ class Batch:
                     Run(evolution, self.group.anatomies, run_key(seed, replicate), self.target, spread), *rest
                 )
 
-            if self._takes_runs_in_turn:
+            if self.takes_runs_in_turn:
                 return lax.map(one_run, rows)
-            return jax.vmap(one_run, axis_name=SLOTS)(rows)
+            return in_turns(jax.vmap(one_run, axis_name=SLOTS), rows, self.at_once)
 
         by_run = self._by_run.spec
         specs = PartitionSpec(), by_run, *[by_run] * len(per_run)
@@ -194,7 +220,8 @@ class Batch:
             check_vma=False,
         )
         shared = jax.tree.map(lambda leaf: _described(leaf.shape, leaf.dtype, self._everywhere), self.group.shared)
-        with jax.default_matmul_precision("highest"):  # accelerators would otherwise round to 10 bits or fewer
+        chosen = jax.config.jax_default_matmul_precision  # type: ignore[attr-defined]
+        with jax.default_matmul_precision(chosen or "highest"):  # accelerators would round to 10 bits or fewer
             return jax.jit(program, out_shardings=self._by_run).trace(shared, self._argument_shapes, *per_run)
 
     def _advance(self, run: Run, state: RunState, until: Int[Array, ""]) -> tuple[RunState, Array]:
@@ -208,7 +235,7 @@ class Batch:
             return (now.generation < until) & ~run.is_over(now)
 
         blank = jnp.full((LONGEST_STRIDE, *step.eval_shape(state)[1].shape), jnp.nan)
-        loop = alone if self._takes_runs_in_turn else in_lockstep
+        loop = alone if self.takes_runs_in_turn else in_lockstep
         return loop(step, is_going, state, blank)
 
 

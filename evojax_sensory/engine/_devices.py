@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
@@ -11,12 +11,53 @@ from jax.sharding import Mesh
 from jaxtyping import PyTree
 
 from ..compiler import pad_population
+from ..errors import InputError
 
 RUNS, INDIVIDUALS = "runs", "individuals"
 _FEWEST_INDIVIDUALS = 64  # on one device; fewer would spend their time waiting for each other
 
 
-def device_mesh(runs: int, population: int, devices: Sequence[Any]) -> Mesh:
+class Layout(NamedTuple):
+    mesh: Mesh
+    per_device: int  # slots for runs
+    at_once: int  # runs that are scored at the same time in one memory
+
+
+def all_devices() -> list[Any]:
+    """Those of this host, which must be the only one: each host would try to save runs that it does not hold."""
+    if (hosts := jax.process_count()) > 1:
+        raise InputError(
+            f"JAX is running on {hosts} hosts, as on a TPU slice or after jax.distributed.initialize(), and "
+            "evolution uses the devices of one. Run it on a single host, or spread it over machines with --on slurm."
+        )
+    return list(jax.devices())
+
+
+def layout_on_cores(runs: int, population: int, cores: Sequence[Any], most_at_once: int | None) -> Layout:
+    """Cores share one memory, and each scores a run at a time. So fewer at once means fewer cores."""
+    mesh = _device_mesh(runs, population, cores[:most_at_once])
+    return Layout(mesh, math.ceil(runs / mesh.shape[RUNS]), mesh.size)
+
+
+def layout_on_accelerators(runs: int, population: int, cards: Sequence[Any], most_at_once: int | None) -> Layout:
+    """Each scores all of its runs together, or else takes them in turns of one size."""
+    mesh = _device_mesh(runs, population, cards)
+    share = math.ceil(runs / mesh.shape[RUNS])
+    turns = math.ceil(share / (most_at_once or share))
+    at_once = math.ceil(share / turns)
+    return Layout(mesh, turns * at_once, at_once)
+
+
+def in_turns(function: Callable[[PyTree], PyTree], rows: PyTree, at_once: int) -> PyTree:
+    """`function(rows)`, a few rows at a time. Unlike `lax.map`'s batches, these can have a named axis."""
+    count = len(jax.tree.leaves(rows)[0])
+    if count == at_once:
+        return function(rows)
+    by_turn = jax.tree.map(lambda array: array.reshape(count // at_once, at_once, *array.shape[1:]), rows)
+    return jax.tree.map(lambda array: array.reshape(count, *array.shape[2:]), lax.map(function, by_turn))
+
+
+def _device_mesh(runs: int, population: int, devices: Sequence[Any]) -> Mesh:
     """Runs go side by side. Devices that no run is left for take parts of the populations."""
     across_runs = min(runs, len(devices))
     across_individuals = max(1, min(len(devices) // across_runs, population // _FEWEST_INDIVIDUALS))

@@ -9,19 +9,19 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-import jax
-
 from ...compiler import rewrites_are_allowed
-from ...engine import Batch, Group, group_cells, traced_batches
+from ...engine import Batch, group_cells
 from ...errors import notify
 from .._diagnosis import explained
 from ..design import Experiment
-from ..store import DamagedFile, Folder, GroupPlan, Shard, ShardPlan, refresh_tables
+from ..store import DamagedFile, Folder, Shard, ShardPlan, refresh_tables
 from . import _limits
 from ._founders import Founders
+from ._hardware import Hardware
 from ._paths import on_its_path
 from ._provenance import manifest_of
 from ._shard_runner import Pace, ShardRunner
+from ._sizing import Sizer
 from ._slopes import check_slopes
 
 Progress = Callable[[int, int], None]
@@ -31,20 +31,19 @@ Progress = Callable[[int, int], None]
 class Runner:
     """Making one checks everything that can be checked, and compiles and writes nothing."""
 
-    def __init__(self, experiment: Experiment, out: Path, hardware: _limits.Hardware | None = None) -> None:
+    def __init__(self, experiment: Experiment, out: Path, hardware: Hardware | None = None) -> None:
         self.experiment, self.folder, schedule = experiment, Folder(out), experiment.schedule
-        self._hardware = hardware or _limits.Hardware(jax.device_count(), jax.default_backend())
-        self._stored_sizes: dict[int, int] = {}
+        self._sizer = Sizer(experiment, self.folder, hardware or Hardware.here())
         with explained(experiment.base.task):
             groups = group_cells({cell: setup.evolution for cell, setup in enumerate(experiment.setups)})
             for group in groups:
-                self._shard_size(group)  # before any tracing, which builds tables as long as a genome
+                self._sizer.check(group)  # before any tracing, which builds tables as long as a genome
                 check_slopes(group)
             self.manifest = self.folder.admit(manifest_of(experiment, self._began_plain()))
-            self._stored_sizes = {plan.cells[0]: plan.runs_per_shard for plan in self.folder.groups() or []}
-            traced = [batch for group in groups for batch in self._traced(group)]
+            sized = [each for group in groups for each in self._sizer.sized(group)]
+        traced = [each.batch for each in sized]
         self.batches = dict(enumerate(traced))
-        self.groups = [GroupPlan(list(batch.group.cells), self._shard_size(batch.group)) for batch in traced]
+        self.groups = [each.plan for each in sized]
         self.founders = None if schedule.founders is None else Founders(experiment, [each.group for each in traced])
         _limits.check_disk(out, traced, schedule.replicates, schedule.generations, schedule.snapshot_every)
 
@@ -52,21 +51,6 @@ class Runner:
         if self.folder.manifest_path.exists():
             return bool(self.folder.manifest().provenance.get("began_plain"))
         return not rewrites_are_allowed()
-
-    def _shard_size(self, group: Group) -> int:
-        fitting = _limits.runs_per_shard(group, self.experiment.schedule.generations, self._hardware)
-        return self._stored_sizes.get(next(iter(group.cells)), fitting)
-
-    def _traced(self, group: Group) -> list[Batch]:
-        schedule = self.experiment.schedule
-
-        def size(part: Group) -> int:
-            return min(self._shard_size(part), schedule.replicates * len(part.cells))
-
-        batches = traced_batches(group, size, inherits=schedule.founders is not None)
-        for batch in batches:
-            _limits.check_memory(batch)
-        return batches
 
     def open(self) -> list[ShardPlan]:
         """Write the experiment's description. The caller is the folder's sole writer."""
@@ -93,6 +77,7 @@ class Runner:
             for group, members in itertools.groupby(pending, key=lambda pair: pair[0].group):
                 pace = Pace()
                 batch = on_its_path(self.batches.pop(group), self.folder, group)  # dropped afterwards, as it is large
+                self._sizer.record(batch, self.groups[group])
                 for plan, left in members:
                     in_later_shards -= left
                     report(left)

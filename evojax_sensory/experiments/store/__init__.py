@@ -1,5 +1,6 @@
 """The result folder and its format. No other code knows the names of its files or of their arrays."""
 
+from ._batch_shapes import store_runs_at_once, stored_runs_at_once
 from ._folder import Folder, GroupPlan, PathRecord, ShardPlan, plan_shards
 from ._fronts import ARCHIVE, FRONT, front_arrays
 from ._history_file import STATES
@@ -38,6 +39,8 @@ __all__ = [
     "read_document",
     "read_request",
     "refresh_tables",
+    "store_runs_at_once",
+    "stored_runs_at_once",
     "tables_are_current",
     "write_arrays",
     "write_atomically",

@@ -1,0 +1,24 @@
+"""What shards are sized for: this machine, or a job that has yet to start."""
+
+import math
+from typing import NamedTuple, Self
+
+from ..._machine import usable_memory
+from ...engine import all_devices
+
+UNKNOWN = math.inf
+"""Memory that only the job will know. Nothing is refused for the want of it."""
+
+
+class Hardware(NamedTuple):
+    devices: int
+    platform: str
+    most_runs: int | None = None  # in a shard, if the user has chosen
+    host_bytes: float = UNKNOWN
+    card_bytes: float = UNKNOWN  # of each accelerator
+
+    @classmethod
+    def here(cls) -> Self:
+        devices = all_devices()
+        card_bytes = min((device.memory_stats() or {}).get("bytes_limit", UNKNOWN) for device in devices)
+        return cls(len(devices), devices[0].platform, host_bytes=usable_memory(), card_bytes=card_bytes)
