@@ -2,16 +2,17 @@
 
 import functools
 import os
-import warnings
+from pathlib import Path
 
 import jax
-import platformdirs
-import psutil
 
+from ._compile_cache import cache_compilations
+from ._machine import usable_cores
 from .compiler import rewrites_are_allowed
 from .errors import InputError, notify
 
-_CACHE_BYTES = 2**30
+# One of XLA's code generators makes running sums five times slower.
+_WITHOUT_TILED_EMITTER = "--xla_backend_extra_options=xla_cpu_disable_tiled_emitter"
 
 
 def configure(cores: int | None = None) -> None:
@@ -22,17 +23,16 @@ def configure(cores: int | None = None) -> None:
     `xla_backend_extra_options` of `XLA_FLAGS`, which it otherwise sets, unless plain JAX is in use.
 
     Args:
-        cores: how many cores to use; by default, all that this process may run on.
+        cores: how many cores to use; by default, all that this process, its container and its Slurm job may use.
     """
     if cores is not None and cores < 1:
         raise InputError(f"cores must be at least 1, got {cores}.")
-    _cache_compilations()
+    cache_compilations()
     if jax.config.jax_default_matmul_precision is None:  # type: ignore[attr-defined]
         jax.config.update("jax_default_matmul_precision", "highest")  # a GPU would probe in 10 bits what evolved in 24
-    flags = os.environ.get("XLA_FLAGS", "")
-    # One of XLA's code generators makes running sums five times slower.
+    flags = _xla_flags()
     if rewrites_are_allowed() and "xla_backend_extra_options" not in flags:
-        os.environ["XLA_FLAGS"] = f"{flags} --xla_backend_extra_options=xla_cpu_disable_tiled_emitter".strip()
+        os.environ["XLA_FLAGS"] = f"{_WITHOUT_TILED_EMITTER} {flags}".strip()
     chosen = jax.config.jax_num_cpu_devices > 0 or "xla_force_host_platform_device_count" in flags  # type: ignore[attr-defined]
     if cores is None and chosen:
         return
@@ -44,9 +44,18 @@ def configure(cores: int | None = None) -> None:
             _say_too_late(jax.device_count(), cores)
 
 
-def usable_cores() -> int:
-    process = psutil.Process()
-    return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
+def _xla_flags() -> str:
+    """XLA takes a value that does not begin with a dash for the name of a file that holds the flags."""
+    value = os.environ.get("XLA_FLAGS", "")
+    if not value.strip() or value.lstrip().startswith("-"):
+        return value
+    try:
+        return os.fsdecode(Path(value).read_bytes())
+    except OSError as error:
+        raise InputError(
+            f"XLA_FLAGS names the file {value!r}, which cannot be read: {error.strerror}. Give a file of flags, or "
+            "flags that begin with --."
+        ) from None
 
 
 @functools.cache
@@ -55,14 +64,3 @@ def _say_too_late(used: int, wanted: int) -> None:
         f"JAX had already started, so evolution runs on {used} CPU device(s) instead of {wanted}. To use "
         "every core, call evojax_sensory.configure() before anything else uses JAX."
     )
-
-
-@functools.cache
-def _cache_compilations() -> None:
-    if jax.config.jax_compilation_cache_dir is not None:  # type: ignore[attr-defined]
-        return
-    jax.config.update("jax_compilation_cache_dir", str(platformdirs.user_cache_path("evojax-sensory") / "compiled"))
-    jax.config.update("jax_compilation_cache_max_size", _CACHE_BYTES)
-    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.1)
-    # A cache that is read-only or damaged only costs the time to compile again.
-    warnings.filterwarnings("ignore", message="Error (reading|writing) persistent compilation cache")

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import jax
 import numpy as np
 
-from ...engine import LONGEST_STRIDE, choose_path
+from ..._compile_cache import without_compile_cache
+from ...engine import LONGEST_STRIDE, Batch, Slots, choose_path
 from ..design import Experiment
 from ..run import Runner
 
@@ -31,34 +32,46 @@ class Throughput(NamedTuple):
 
 def measure_throughput(experiment: Experiment, seconds: float = 2.0) -> Throughput:
     """Time whole generations of the first shard's runs, for about `seconds`. Nothing is saved."""
-    import resource  # Unix only, and nothing else here needs to be
-
     began = time.perf_counter()
-    with TemporaryDirectory() as scratch:
-        runner = Runner(experiment, Path(scratch))
-    plan = runner.groups[0]
-    cached = jax.config.jax_enable_compilation_cache  # type: ignore[attr-defined]
-    jax.config.update("jax_enable_compilation_cache", False)
-    try:
+    with without_compile_cache():
+        with TemporaryDirectory() as scratch:
+            runner = Runner(experiment, Path(scratch))
         batch, reason, _ = choose_path(runner.batches[0])
         batch.compile()
         for name in batch.traced:
             batch.program(name)
-    finally:
-        jax.config.update("jax_enable_compilation_cache", cached)
     compile_seconds = time.perf_counter() - began
 
+    plan = runner.groups[0]
     runs = min(plan.runs_per_shard, experiment.schedule.replicates * len(plan.cells))
     slots = batch.seat(np.resize(plan.cells, runs).tolist(), [experiment.schedule.seed] * runs, range(runs))
-    founders, stride, timings = batch.found(slots), 1, list[float]()
+    return Throughput(
+        devices=f"{batch.mesh.size} × {batch.device.device_kind}",
+        runs=runs,
+        population=batch.group.first.population,
+        compile_seconds=compile_seconds,
+        seconds_per_generation=_seconds_per_generation(batch, slots, seconds),
+        peak_bytes=_peak_bytes(),
+        path=batch.target.path,
+        reason=reason,
+    )
+
+
+def _seconds_per_generation(batch: Batch, slots: Slots, seconds: float) -> float:
+    founders = batch.found(slots)
+    stride = 1
+    timings: list[float] = []
     deadline = time.perf_counter() + seconds
     while time.perf_counter() < deadline or len(timings) < 3:
         began = time.perf_counter()
-        states, _ = jax.block_until_ready(batch.advance(slots, founders, np.full(runs, stride)))
+        states, _ = jax.block_until_ready(batch.advance(slots, founders, np.full(len(slots.places), stride)))
         timings.append((time.perf_counter() - began) / batch.to_host(states.generation, slots).mean())
         stride = int(np.clip(seconds / 8 / timings[-1], 1, LONGEST_STRIDE))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    devices = f"{batch.mesh.size} × {batch.mesh.devices.flat[0].device_kind}"
-    population = batch.group.first.population
-    typical = float(np.median(timings[1:]))
-    return Throughput(devices, runs, population, compile_seconds, typical, peak, batch.target.path, reason)
+    return float(np.median(timings[1:]))
+
+
+def _peak_bytes() -> int:
+    import resource  # Unix only, and nothing else here needs to be
+
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
