@@ -18,22 +18,27 @@ Cpus = Annotated[int | None, Option(help="Slurm: cores for each job. [default: 1
 Gpus = Annotated[int | None, Option(help="Slurm: GPUs for each job. [default: 0]")]
 Time = Annotated[str | None, Option(help="Slurm: time limit of each job, such as 2:00:00.")]
 Memory = Annotated[str | None, Option(help="Slurm: memory for each job. [default: 4G]")]
-RunsPerShard = Annotated[int | None, Option(help="Slurm: runs that one job evolves together.")]
+RunsPerShard = Annotated[int | None, Option(help="Slurm: the most runs that a job evolves together.")]
+MostJobs = Annotated[int | None, Option(help="Slurm: the most jobs in the array. [default: 1000]")]
+JobsAtOnce = Annotated[int | None, Option(help="Slurm: the most jobs that run at the same time.")]
 Sbatch = Annotated[list[str] | None, Option(metavar="OPTION", help="Slurm: as in --sbatch=--account=lab. Repeatable.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Slurm: print the script; write and submit nothing.")]
 
-_OPTIONS = "partition", "cpus", "gpus", "time", "memory", "runs_per_shard", "sbatch", "dry_run"
+_OPTIONS = "partition", "cpus", "gpus", "time", "memory", "runs_per_shard", "most_jobs", "jobs_at_once", "sbatch"
 
 
 def chosen(arguments: Mapping[str, Any]) -> "Slurm | None":
     """The cluster that a command's arguments describe, if they do."""
     from ..experiments import Slurm
 
-    given = {name: arguments[name] for name in _OPTIONS if all(arguments[name] is not unset for unset in (None, False))}
+    given = {name: arguments[name] for name in _OPTIONS if arguments[name] is not None}
+    if arguments["dry_run"]:
+        given["dry_run"] = True
     if arguments["on"] == "slurm":
         return Slurm(options=given.pop("sbatch", ()), **given)
-    for name in given:
-        raise InputError(f"--{name.replace('_', '-')} is for a cluster. Add --on slurm, or leave it out.")
+    if given:
+        option = next(iter(given)).replace("_", "-")
+        raise InputError(f"--{option} is for a cluster. Add --on slurm, or leave it out.")
     return None
 
 

@@ -38,6 +38,8 @@ def run(
     time: cluster.Time = None,
     memory: cluster.Memory = None,
     runs_per_shard: cluster.RunsPerShard = None,
+    most_jobs: cluster.MostJobs = None,
+    jobs_at_once: cluster.JobsAtOnce = None,
     sbatch: cluster.Sbatch = None,
     dry_run: cluster.DryRun = False,
 ) -> None:
@@ -90,6 +92,8 @@ def study(
     time: cluster.Time = None,
     memory: cluster.Memory = None,
     runs_per_shard: cluster.RunsPerShard = None,
+    most_jobs: cluster.MostJobs = None,
+    jobs_at_once: cluster.JobsAtOnce = None,
     sbatch: cluster.Sbatch = None,
     dry_run: cluster.DryRun = False,
 ) -> None:

@@ -1,40 +1,54 @@
-"""Talking to Slurm, and remembering which shards were handed to it."""
+"""Remembering which shards were handed to Slurm, and finding out which of them it still has."""
 
 import json
+import os
 import shutil
-import subprocess
 from pathlib import Path
 
-from ...errors import InputError
 from ..store import Folder, write_atomically
+from ._slurm_commands import Job, SlurmRefused, queued_tasks
 
 
 def slurm_path(folder: Folder) -> Path:
     return folder.path / "slurm"
 
 
-def submit_script(folder: Folder, script: str, shards_by_task: list[list[str]]) -> str:
-    """Hand a job array to Slurm, and give its number. Its logs will be beside the script."""
-    slurm_path(folder).mkdir(exist_ok=True)
-    job = _call(["sbatch", "--parsable"], script).strip().partition(";")[0]
-    for suffix, text in {"json": json.dumps(shards_by_task), "sh": script}.items():
-        with write_atomically(slurm_path(folder) / f"{job}.{suffix}") as path:
+def remember(folder: Folder, job: Job, script: str, shards_by_task: list[list[str]]) -> None:
+    """The job's logs will be beside these files."""
+    record = json.dumps({"job": job._asdict(), "shards": shards_by_task})
+    for suffix, text in {"json": record, "sh": script}.items():
+        with write_atomically(slurm_path(folder) / f"{job.number}-{job.cluster}.{suffix}") as path:
             path.write_text(text, encoding="utf-8")
-    return job
 
 
 def queued_shards(folder: Folder) -> set[str]:
     """The shards of jobs that Slurm has not yet seen end. On a machine without Slurm, none."""
-    jobs = {path.stem: json.loads(path.read_bytes()) for path in slurm_path(folder).glob("[0-9]*.json")}
-    if not jobs or shutil.which("squeue") is None:
+    if shutil.which("squeue") is None:
         return set()
-    # Asking by number is an error once Slurm has forgotten a job, so ask for all of this user's.
-    tasks = map(str.split, _call(["squeue", "--me", "--noheader", "--array", "--format=%F %K"]).splitlines())
-    return {name for job, index in tasks if job in jobs and index.isdigit() for name in jobs[job][int(index)]}
+    queues: dict[tuple[str, int], set[tuple[str, str]]] = {}
+    queued = set()
+    for path in sorted(slurm_path(folder).glob("[0-9]*.json")):
+        job, shards_by_task = _read(path)
+        if (job.cluster, job.user) not in queues:
+            queues[job.cluster, job.user] = _queue_of(job, path)
+        for index, shards in enumerate(shards_by_task):
+            if (job.number, str(index)) in queues[job.cluster, job.user]:
+                queued.update(shards)
+    return queued
 
 
-def _call(command: list[str], text: str = "") -> str:
-    done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
-    if done.returncode:
-        raise InputError(f"Slurm refused: {' '.join(done.stderr.split())}")
-    return done.stdout
+def _read(path: Path) -> tuple[Job, list[list[str]]]:
+    record = json.loads(path.read_bytes())
+    if isinstance(record, list):  # the first version kept only the shards
+        return Job(path.stem, cluster="", user=os.getuid()), record
+    return Job(**record["job"]), record["shards"]
+
+
+def _queue_of(job: Job, record: Path) -> set[tuple[str, str]]:
+    try:
+        return queued_tasks(job.cluster, job.user)
+    except SlurmRefused as refusal:
+        raise SlurmRefused(
+            f"It is not known whether job {job.number} is still in the queue of {job.cluster or 'the cluster'}. "
+            f"{refusal} Try again on that cluster or, if the job has ended, delete {record}."
+        ) from None
