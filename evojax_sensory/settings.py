@@ -118,9 +118,8 @@ def declared_settings(cls: type) -> dict[str, Declared]:
             limited: Any = Annotated[annotation, pydantic.Field(**limits)]
             adapter = pydantic.TypeAdapter(limited)
         meaning, unit = field.metadata.get("meaning", ""), field.metadata.get("unit", "")
-        found[field.name] = Declared(
-            annotation, default, meaning, unit, adapter, field.metadata.get("formerly", dataclasses.MISSING)
-        )
+        formerly = field.metadata.get("formerly", dataclasses.MISSING)
+        found[field.name] = Declared(annotation, default, meaning, unit, adapter, formerly)
     return found
 
 

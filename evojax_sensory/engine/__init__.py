@@ -2,6 +2,7 @@
 
 from ._batch import LONGEST_STRIDE, Batch, Slots, traced_batches
 from ._cells import STATIC_ARRAY_WARNING, Group, group_cells, program_key
+from ._devices import all_devices
 from ._evolution import Evolution, Population, Run, RunState, cast, column, run_key
 from ._history import History
 from ._judging import CONTEST_ROUNDS, FRESH_ROUNDS, Champion, Front, fresh_round
@@ -25,6 +26,7 @@ __all__ = [
     "Run",
     "RunState",
     "Slots",
+    "all_devices",
     "cast",
     "champions_lives",
     "choose_path",

@@ -68,7 +68,7 @@ class Admission:
         for number, fingerprints in enumerate(self._fingerprints):
             finding = self._examiner.compare_whole(number, fingerprints)
             if finding.likeness is Likeness.DIFFERENT:
-                self._refuse([finding.difference + where(self.manifest, number), *self._suspects()])
+                self._refuse([finding.difference + where(self.manifest, number), *self._edits(), *self._new_inputs()])
             if finding.likeness is Likeness.UNKNOWN:
                 unknown.add(number)
         if unknown:
@@ -104,28 +104,31 @@ class Admission:
     def _probing_code(self) -> dict[str, str]:
         return probing_code(self._experiment.setups[0].task)
 
-    def _suspects(self) -> list[str]:
-        """Changes that can be seen without running anything."""
-        assert self._stored is not None
-        found = []
+    def _edits(self) -> list[str]:
         stored_code = {name: digest for each in self._examiner.stored for name, digest in each.own_code.items()}
-        if methods := changed_code(stored_code, self._evolving_code):
-            found.append(f"the code of {listed(methods, most=4)} has been edited")
-        if files := changed_inputs(self._stored, self._asked):
-            found.append(f"the input {listed(files, most=4)} has changed")
-        return found
+        methods = changed_code(stored_code, self._evolving_code)
+        return [f"the code of {listed(methods, most=4)} has been edited"] if methods else []
+
+    def _new_inputs(self) -> list[str]:
+        assert self._stored is not None
+        files = changed_inputs(self._stored, self._asked)
+        return [f"the input {listed(files, most=4)} has changed"] if files else []
 
     def _examine_stored_runs(self, cells: set[int], batches: list[Batch], inherited: Inherited) -> None:
         """Scores show only what a few lives met, so the user's own code and inputs must also be as they were."""
         assert self._stored is not None
-        if suspects := self._suspects():
-            self._refuse(suspects)
+        if edits := self._edits():
+            self._refuse(edits)
         batch_of = {number: batch for batch in batches for number in batch.group.cells}
         any_has_lived = False
+        inputs_were_compared = False
         for number, run in StoredRuns(self._folder, self._stored).first_of_each_cell():
             any_has_lived = True
+            inputs_were_compared |= bool(run.shard.inputs[run.row])
             if number in cells and (found := next(self._differences(number, run, batch_of[number], inherited), None)):
-                self._refuse([found + where(self.manifest, number)])
+                self._refuse([found + where(self.manifest, number), *self._new_inputs()])
+        if not inputs_were_compared and (new_inputs := self._new_inputs()):
+            self._refuse(new_inputs)
         table = self._folder.path / RUNS
         if not any_has_lived and table.exists() and pd.read_csv(table)["generations"].any():
             self._refuse(["its shards are gone, so nothing shows that today's versions would give its tables again"])

@@ -27,6 +27,7 @@ def manifest_of(experiment: Experiment, founding_genes: str | None) -> Manifest:
         task_summary=summary_of(type(base.task)),
         started=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
         float=jnp.dtype(jnp.result_type(float)).name,
+        products=jax.config.jax_default_matmul_precision or "highest",  # type: ignore[attr-defined]
         versions=environment(experiment.source).versions,
         algorithm_revisions={kind: algorithm.revision for kind, algorithm in algorithms.items()},
         units=_units(experiment),

@@ -52,6 +52,8 @@ def _changed_provenance(stored: Manifest, asked: Manifest) -> Iterator[str]:
     before, after = stored.provenance, asked.provenance
     if before["float"] != after["float"]:
         yield f"real numbers were {before['float']} and are now {after['float']}"
+    if before.get("products", "highest") != after["products"]:
+        yield _was("the precision of matrix products", before.get("products", "highest"), after["products"])
     if "founding_genes" in before and before["founding_genes"] != after.get("founding_genes"):
         yield "the populations that its runs are founded from have changed"
     for kind, revision in after["algorithm_revisions"].items():

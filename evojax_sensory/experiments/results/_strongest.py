@@ -85,7 +85,7 @@ def search(
         raise InputError(f"{results.folder} has no finished run to search yet.")
     found = []
     for members in results.manifest.runs_by_cell(runs).values():
-        task = results.task(members[0])
+        task = results.task(members[0], for_probing=True)
         with explained(task):
             within = _range(task, like)
             for run in members:

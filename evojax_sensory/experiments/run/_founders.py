@@ -1,5 +1,6 @@
 """Founding runs from the last populations of an earlier experiment."""
 
+import hashlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -36,15 +37,25 @@ class Founders:
         if unfinished := np.setdiff1d(self._ancestors(runs), self.source.finished).tolist():
             raise InputError(f"Run {unfinished[0]} in {where} has failed or is not finished, so it founds nothing.")
         for group in groups:
-            self.of(np.array([next(iter(group.cells))]))
+            self.of_run(next(iter(group.cells)))
 
     def _ancestors(self, runs: NDArray[np.int64]) -> NDArray[np.int64]:
         replicates, cells = np.divmod(runs, len(self.experiment.cells))
         return np.asarray(replicates * len(self.source.manifest.cells) + np.take(self.source_cells, cells))
 
     def of(self, runs: NDArray[np.int64]) -> PyTree:
-        pairs = zip(self._ancestors(runs).tolist(), (runs % len(self.experiment.cells)).tolist(), strict=True)
-        return jax.tree.map(lambda *rows: np.stack(rows), *(self._population(*pair) for pair in pairs))
+        return jax.tree.map(lambda *rows: np.stack(rows), *(self.of_run(run) for run in runs.tolist()))
+
+    def of_run(self, run: int) -> PyTree:
+        return self._population(int(self._ancestors(np.array(run))), run % len(self.experiment.cells))
+
+    def digest(self) -> str:
+        """The same if the earlier folder is moved or gains replicates, since its first replicate stands for all."""
+        digest = hashlib.sha256(str(self.source.manifest.generations).encode())
+        for ancestor, cell in {ancestor: cell for cell, ancestor in enumerate(self.source_cells)}.items():
+            for array in jax.tree.leaves(self._population(ancestor, cell)):
+                digest.update(array.tobytes())
+        return digest.hexdigest()
 
     def _population(self, ancestor: int, cell: int) -> dict[str, dict[str, NDArray[Any]]]:
         """A larger population repeats the earlier one's individuals in turn, and a smaller takes the first."""

@@ -1,6 +1,7 @@
 """The result folder and its format. No other code knows the names of its files or of their arrays."""
 
 from ._arrays import Arrays, DamagedFile
+from ._batch_shapes import store_runs_at_once, stored_runs_at_once
 from ._checkpoints import Checkpoints
 from ._fingerprints import (
     CellFingerprints,
@@ -59,7 +60,7 @@ __all__ = [
     "StoredRun",
     "StoredRuns",
     "Versions",
-    "as_csv",
+    "as_csv", "store_runs_at_once", "stored_runs_at_once",
     "as_toml_value",
     "describe_genome",
     "describe_runs",

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError
+from ._rereading import again_if_replaced
 from ._writing import write_atomically
 
 Arrays = dict[str, NDArray[Any]]
@@ -23,6 +24,7 @@ def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
         np.savez(stream, allow_pickle=False, **arrays)
 
 
+@again_if_replaced
 def read_arrays(path: Path, skipping: tuple[str, ...] = ()) -> Arrays:
     """All arrays, except those whose names begin with one of `skipping`."""
     try:

@@ -26,6 +26,7 @@ class Provenance(TypedDict):
     task_summary: str
     started: str
     float: str  # the type of real numbers
+    products: NotRequired[str]  # the precision of matrix products
     versions: dict[str, str]  # those that it began with
     resumed_with: NotRequired[list[dict[str, str]]]
     algorithm_revisions: NotRequired[dict[str, int]]
