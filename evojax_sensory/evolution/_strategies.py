@@ -82,13 +82,22 @@ class CMAES(AbstractStrategy):
 
 
 class SepCMAES(AbstractStrategy):
-    """CMA-ES with a variance for each gene, and no correlations (Ros and Hansen)."""
+    """CMA-ES with a variance for each gene, and no correlations (Ros and Hansen, 2008).
+
+    With n variances to learn instead of a matrix, it learns them (n + 2) / 3 times as fast.
+    """
 
     kind: ClassVar[str] = "sep-cma-es"
     step_size: float = setting(0.1, _STEP_SIZE, unit="gene scales", gt=0)
 
     def strategy(self, evosax: ModuleType, samples: int, point: Float[Array, " genes"]) -> tuple[Any, Any]:
-        return _adapting(evosax.Sep_CMA_ES(samples, point), self.step_size)
+        strategy, parameters = _adapting(evosax.Sep_CMA_ES(samples, point), self.step_size)
+        # Sep_CMA_ES inherits the rates for a whole matrix. They are read from CMA_ES, in case that is ever mended.
+        whole_matrix = evosax.CMA_ES(samples, point).default_params
+        speed_up = (len(point) + 2) / 3
+        rank_one_rate = speed_up * whole_matrix.c_1
+        rank_mu_rate = jnp.minimum(speed_up * whole_matrix.c_mu, 1 - rank_one_rate)
+        return strategy, parameters.replace(c_1=rank_one_rate, c_mu=rank_mu_rate)
 
 
 def _adapting(strategy: Any, step_size: float) -> tuple[Any, Any]:
