@@ -1,4 +1,7 @@
-"""How good a map is. Each measure is a pure function, for use inside `score` or out of it."""
+"""How good a map is. Each measure is a pure function, for use inside `score` or out of it.
+
+Each is NaN if a weight or a stimulus is not finite, since a winner is then arbitrary.
+"""
 
 import jax
 import jax.numpy as jnp
@@ -11,7 +14,7 @@ from ._maps import AbstractMap, first_smallest
 
 def quantisation_error(map_: AbstractMap, stimuli: Float[ArrayLike, "trials features"]) -> Float[Array, ""]:
     """The mean distance from a stimulus to its winner's weights."""
-    return jax.vmap(map_.distances)(stimuli).min(1).mean()
+    return _unless_spoilt(jax.vmap(map_.distances)(stimuli).min(1).mean(), map_, stimuli)
 
 
 def topographic_error(map_: AbstractMap, stimuli: Float[ArrayLike, "trials features"]) -> Float[Array, ""]:
@@ -23,7 +26,7 @@ def topographic_error(map_: AbstractMap, stimuli: Float[ArrayLike, "trials featu
         second = first_smallest(jnp.where(np.arange(len(distances)) == first, jnp.inf, distances))
         return abs(map_.cell(first) - map_.cell(second)).max() > 1
 
-    return jax.vmap(is_torn)(stimuli).mean()
+    return _unless_spoilt(jax.vmap(is_torn)(stimuli).mean(), map_, stimuli)
 
 
 def magnification_exponent(map_: AbstractMap, density: Float[ArrayLike, " units"], margin: int = 0) -> Float[Array, ""]:
@@ -39,7 +42,7 @@ def magnification_exponent(map_: AbstractMap, density: Float[ArrayLike, " units"
     inner = ((cells > margin) & (cells < ends - margin)).all(0)
     log_density = jnp.log(density)
     across = jnp.where(inner, log_density - log_density.mean(where=inner), 0)
-    return -across @ jnp.where(inner, log_share, 0) / (across @ across)
+    return _unless_spoilt(-across @ jnp.where(inner, log_share, 0) / (across @ across), map_)
 
 
 def label_counts(
@@ -53,7 +56,8 @@ def label_information(
     map_: AbstractMap, stimuli: Float[ArrayLike, "trials features"], labels: Int[ArrayLike, " trials"], classes: int
 ) -> Float[Array, ""]:
     """The bits that the winner carries about the label, less Miller and Madow's bias. Give many trials a unit."""
-    return mutual_information(label_counts(map_, jax.vmap(map_.winner)(stimuli), labels, classes), counted=True)
+    counts = label_counts(map_, jax.vmap(map_.winner)(stimuli), labels, classes)
+    return _unless_spoilt(mutual_information(counts, counted=True), map_, stimuli)
 
 
 def patches(
@@ -62,3 +66,10 @@ def patches(
     """The label that each unit stands for: the one that it and, far less, the units around it won most often."""
     apart = np.abs(map_.cells[:, :, None] - map_.cells[:, None]).sum(0)
     return (label_counts(map_, winners, labels, classes) @ jnp.asarray(np.exp(-np.minimum(1.5 * apart, 60)))).argmax(0)
+
+
+def _unless_spoilt(
+    measure: Float[Array, ""], map_: AbstractMap, stimuli: Float[ArrayLike, "*trials"] = 0.0
+) -> Float[Array, ""]:
+    is_sound = jnp.isfinite(map_.weights).all(where=map_.present) & jnp.isfinite(stimuli).all()
+    return jnp.where(is_sound, measure, jnp.nan)

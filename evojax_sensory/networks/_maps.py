@@ -11,9 +11,10 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import lax
-from jaxtyping import Array, ArrayLike, Bool, Float, Int
+from jaxtyping import Array, ArrayLike, Bool, Float, Int, PyTree
 
 from ..costs import Usage
+from ..errors import InputError
 
 _UNROLLED_FEATURES = 96
 TINY = 1e-20
@@ -34,6 +35,9 @@ class LearningSchedule(NamedTuple):
         radius: Float[ArrayLike, "2"] | tuple[float, float],
     ) -> "LearningSchedule":
         """Each goes from its first value to its last, by the same factor at every step."""
+        for name, pair in {"rate": rate, "radius": radius}.items():
+            if _is_known(pair) and not np.all(np.isfinite(pair) & np.greater(pair, 0)):
+                raise InputError(f"A shrinking schedule's first and last {name} must be finite and above 0: {pair}.")
         progress = jnp.linspace(0, 1, steps)
         ends = jnp.log(jnp.asarray(rate, float)), jnp.log(jnp.asarray(radius, float))
         return cls(*(jnp.exp(first + progress * (last - first)) for first, last in ends))
@@ -89,6 +93,7 @@ class AbstractMap(eqx.Module):
     def learn(self, stimuli: Float[ArrayLike, "steps features"], schedule: LearningSchedule) -> Self:
         """The map after these stimuli, one at a time and in order."""
         chex.assert_shape(stimuli, (len(schedule.rates), len(self.weights)))
+        _require_finite(stimuli)
 
         def step(weights: Array, now: tuple[Array, Array, Array]) -> tuple[Array, None]:
             return self._with(weights).step(*now).weights, None
@@ -123,6 +128,7 @@ class AbstractMap(eqx.Module):
 
     def winner(self, stimulus: Float[ArrayLike, " features"]) -> Int[Array, ""]:
         """The nearest unit; of equals, the first."""
+        _require_finite(stimulus)
         return first_smallest(self.distances(stimulus))
 
     def cell(self, unit: Int[ArrayLike, "*trials"]) -> Int[Array, "*trials 2"]:
@@ -143,6 +149,22 @@ class AbstractMap(eqx.Module):
 
     def _with(self, weights: Float[Array, "features units"]) -> Self:
         return eqx.tree_at(lambda own: own.weights, self, weights)  # type: ignore[no-any-return]
+
+
+def _is_known(values: PyTree) -> bool:
+    return not any(isinstance(leaf, jax.core.Tracer) for leaf in jax.tree.leaves(values))
+
+
+def _require_finite(stimuli: Float[ArrayLike, "*steps features"]) -> None:
+    """Compiled code cannot refuse. There a spoilt map's measures and its usage are NaN instead."""
+    if not _is_known(stimuli):
+        return
+    spoilt = np.flatnonzero(~np.isfinite(np.asarray(stimuli)).all(-1))
+    if len(spoilt):
+        raise InputError(
+            f"A map takes only finite stimuli, but row {spoilt[0]} holds NaN or infinity ({len(spoilt):,} in all). "
+            "Leave such rows out, or fill their gaps."
+        )
 
 
 def size_within(shape: tuple[int, int], size: Int[ArrayLike, "2"] | tuple[int, int] | None) -> Int[Array, "2"]:

@@ -61,8 +61,8 @@ class Plan:
         for group in (self.sensors, self.motors):
             for name in (name for name in group if self._twin(name) not in group):
                 raise InputError(f"With a mirror, {name} needs its twin, {self._twin(name)}.")
-        if not all(0 < low < high for low, high in (self.weights, self.neuron_times, self.link_times)):
-            raise InputError("A plan's ranges of weights and times must be positive, with the lower end first.")
+        if not all(0 < low < high < math.inf for low, high in (self.weights, self.neuron_times, self.link_times)):
+            raise InputError("A plan's ranges of weights and times must be positive and finite, the lower end first.")
 
     @property
     def neurons(self) -> tuple[str, ...]:

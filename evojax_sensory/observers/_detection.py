@@ -20,12 +20,16 @@ def ideal_d_prime(
 def roc_curve(
     signal: Float[ArrayLike, " present"], noise: Float[ArrayLike, " absent"]
 ) -> tuple[Float[Array, " thresholds"], Float[Array, " thresholds"]]:
-    """The false-alarm and hit rates as a threshold falls through every response, from (0, 0) to (1, 1)."""
+    """The false-alarm and hit rates as a threshold falls through every response, from (0, 0) to (1, 1).
+
+    Both are NaN if any response is, which sorting would take for the highest of all.
+    """
     thresholds = jnp.sort(jnp.concatenate([jnp.asarray(signal), jnp.asarray(noise)]))[::-1]
 
     def reaching(responses: ArrayLike) -> Array:
         ordered = jnp.sort(jnp.asarray(responses))
-        return jnp.pad(1 - jnp.searchsorted(ordered, thresholds) / len(ordered), (1, 0))
+        rates = jnp.pad(1 - jnp.searchsorted(ordered, thresholds) / len(ordered), (1, 0))
+        return jnp.where(jnp.isnan(thresholds).any(), jnp.nan, rates)
 
     return reaching(noise), reaching(signal)
 

@@ -6,7 +6,7 @@ from jaxtyping import Array, ArrayLike, Float
 
 
 def mutual_information(joint: Float[ArrayLike, "rows columns"], counted: bool = False) -> Float[Array, ""]:
-    """Of a table of joint probabilities, or of any multiple of one.
+    """Of a table of joint probabilities, or of any multiple of one. NaN if any entry is NaN or negative.
 
     With `counted`, the table holds counts, and Miller and Madow's estimate of their upward bias is taken off.
 
@@ -20,7 +20,7 @@ def mutual_information(joint: Float[ArrayLike, "rows columns"], counted: bool = 
     if counted:
         seen = [jnp.count_nonzero(part) for part in parts]
         nats -= (seen[2] - seen[0] - seen[1] + 1) / (2 * table.sum())
-    return nats / jnp.log(2)
+    return jnp.where((table >= 0).all(), nats / jnp.log(2), jnp.nan)
 
 
 def gaussian_information(signal_to_noise: Float[ArrayLike, "*shape"]) -> Float[Array, "*shape"]:

@@ -8,7 +8,7 @@ from jaxtyping import Array, Float, Int, PyTree
 
 
 class Decision(NamedTuple):
-    """What the best possible brain makes of some data."""
+    """What the best possible brain makes of some data. Where `worth` is NaN, `action` means nothing."""
 
     posterior: Float[Any, "*data states"]
     worth: Float[Any, "*data actions"]  # F, divided by the chance of the data: the expected value of each action

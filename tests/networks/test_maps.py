@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from minisom import MiniSom
 
-from evojax_sensory import population_map
+from evojax_sensory import InputError, population_map
 from evojax_sensory.networks import (
     Hebbian,
     Junction,
@@ -86,3 +86,28 @@ def test_sources_that_disagree_meet_halfway_unless_their_fields_are_summed():
     assert Junction(line, (1, 1), summed=False)(sources)[0] == 5
     winner, activity = Junction(line, (1, 1), summed=True)(sources)
     assert (winner, activity) == (9, pytest.approx(0.55))
+
+
+@pytest.mark.parametrize("rule", [Kohonen, Hebbian])
+def test_a_gap_in_the_stimuli_is_refused_or_else_spoils_every_measure(rule):
+    clean = np.random.default_rng(0).uniform(size=(20, 2)).astype(np.float32)
+    gappy = clean.copy()
+    gappy[5, 1] = np.nan
+    blank, schedule = rule(2, (2, 2), key=jax.random.key(0)), LearningSchedule.shrinking(20, (0.5, 0.1), (2, 1))
+    with pytest.raises(InputError, match="row 5 holds NaN"):
+        blank.learn(gappy, schedule)
+    with pytest.raises(InputError, match="only finite stimuli"):
+        blank(gappy[5])
+
+    def measures(map_, stimuli):
+        information = label_information(map_, stimuli, np.arange(20) % 2, 2)
+        return quantisation_error(map_, stimuli), topographic_error(map_, stimuli), information
+
+    learned_it, met_it = jax.jit(lambda x: (measures(blank.learn(x, schedule), clean), measures(blank, x)))(gappy)
+    assert np.isnan([learned_it, met_it]).all()
+
+
+@pytest.mark.parametrize("radius", [(2, 0), (-1, 1), (np.nan, 1), (np.inf, 1)])
+def test_a_schedule_that_would_be_nan_is_refused(radius):
+    with pytest.raises(InputError, match="radius must be finite and above 0"):
+        LearningSchedule.shrinking(10, (0.5, 0.1), radius)

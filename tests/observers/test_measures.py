@@ -52,3 +52,9 @@ def test_a_report_shows_the_payoffs_and_warns_of_a_beaten_ideal(tmp_path):
     page = (tmp_path / "report.html").read_text()
     assert "<td>0.1</td><td>0.8</td><td>0.4</td><td>1.5</td>" in page
     assert "Champions beat the ideal" in page
+
+
+def test_nan_is_never_a_good_score():
+    gappy, quiet = np.array([np.nan, np.nan]), np.array([0.0, 1.0])
+    assert np.isnan([roc_area(gappy, quiet), roc_area(quiet, gappy)]).all()
+    assert np.isnan([mutual_information(np.array([[1, wrong], [0, 1]])) for wrong in (np.nan, -0.5)]).all()
