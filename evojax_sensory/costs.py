@@ -4,6 +4,7 @@ Phelps's equation 2.5 subtracts c_m·n + c_w·Σw + ΣΣ c_s(a) from fitness. We
 inhibition would earn fitness.
 """
 
+import math
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, Self
 
@@ -79,7 +80,7 @@ class Costs(Configurable):
             raise InputError(f"Calibration needs a positive total and shares, got {total} and {shares}.")
         prices = []
         for name, used, share in zip(usage._fields, map(float, usage), shares, strict=True):  # type: ignore[arg-type]
-            if share and not used > 0:
+            if share and not 0 < used < math.inf:
                 raise InputError(f"No price makes {name} a share of the costs, since it is {used}.")
             prices.append(float(f"{total * share / sum(shares) / used:.3g}") if share else 0.0)
         return cls(*prices)

@@ -3,16 +3,19 @@
 import dataclasses
 import functools
 import math
+import reprlib
 import types
 import typing
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, TypeVar
 
 import equinox as eqx
 import jax
+import numpy as np
 import pydantic
 
+from ._user_paths import user_path
 from .errors import InputError, unknown_name
 
 NONE = "none"
@@ -22,7 +25,10 @@ C = TypeVar("C", bound="Configurable")
 
 
 def setting(default: Any, meaning: str, *, unit: str = "", **limits: float) -> Any:
-    """Declare a setting with its meaning, its unit and any of the limits `ge`, `gt`, `le` and `lt`."""
+    """Declare a setting with its meaning, its unit and any of the limits `ge`, `gt`, `le` and `lt`.
+
+    Where it holds several numbers, the limits are those of each.
+    """
     return eqx.field(default=default, metadata={"meaning": meaning, "unit": unit, "limits": limits})
 
 
@@ -54,6 +60,7 @@ class Declared:
     meaning: str
     unit: str
     adapter: pydantic.TypeAdapter[Any] | None  # None for what only Python can set: arrays, functions, parts
+    limits: pydantic.TypeAdapter[float] | None = None  # of each number in it
 
     @property
     def is_part(self) -> bool:
@@ -67,23 +74,41 @@ class Declared:
     def checked(self, value: Any, name: str) -> Any:
         if self.is_part and isinstance(value, str):
             return self.kind_called(value, name)()
+        if isinstance(value, jax.core.Tracer):
+            return value
+        try:
+            result = self._of_its_type(value, name)
+            self._check_numbers(result, value, name)
+        except pydantic.ValidationError as error:
+            rule = error.errors()[0]["msg"].split(", unable")[0].replace("Input should", "it should")
+            raise _refusal(name, value, rule) from None
+        return result
+
+    def _of_its_type(self, value: Any, name: str) -> Any:
         if self.adapter is None or isinstance(value, jax.Array):
             return value
         if isinstance(value, str):
-            if value.lower() == NONE and type(None) in typing.get_args(self.annotation):
+            alternatives = _alternatives(self.annotation)
+            if value.lower() == NONE and type(None) in alternatives:
                 return None
             if not value.strip() and self.annotation is not str:
                 raise InputError(f"The setting {name} is empty. Give it a value, or leave it out.")
-            if typing.get_origin(self.annotation) is tuple:
+            if all(typing.get_origin(each) is tuple for each in alternatives if each is not type(None)):
                 value = value.replace(",", " ").split()
-        try:
-            result = self.adapter.validate_python(value)
-        except pydantic.ValidationError as error:
-            rule = error.errors()[0]["msg"].split(", unable")[0].replace("Input should", "it should")
-            raise InputError(f"The setting {name} cannot be {value!r}: {rule}.") from None
-        if isinstance(result, float) and not math.isfinite(result) and result != self.default:
-            raise InputError(f"The setting {name} cannot be {value!r}: it should be a finite number.")
-        return result.expanduser().absolute() if isinstance(result, Path) else result
+        return _with_whole_paths(self.adapter.validate_python(value))
+
+    def _check_numbers(self, result: Any, given: Any, name: str) -> None:
+        is_data = eqx.is_array(result) and self.adapter is None and self.limits is None
+        if is_data:  # in which NaN may stand for a missing measurement
+            return
+        for number in _numbers_in(result):
+            if self.limits is not None:
+                self.limits.validate_python(number)
+            if isinstance(number, float) and not math.isfinite(number) and not self._is_in_default(number):
+                raise _refusal(name, given, "it should be a finite number")
+
+    def _is_in_default(self, number: float) -> bool:
+        return any(number == usual or (math.isnan(number) and math.isnan(usual)) for usual in _numbers_in(self.default))
 
     def kind_called(self, kind: Any, name: str) -> type[Configurable]:
         if not self.kinds:
@@ -92,6 +117,38 @@ class Declared:
         if kind not in self.kinds:
             raise unknown_name(f"{name} called", str(kind), self.kinds)
         return self.kinds[kind]
+
+
+def _refusal(name: str, value: Any, rule: str) -> InputError:
+    shown = repr(value) if isinstance(value, str) else reprlib.repr(value)
+    return InputError(f"The setting {name} cannot be {shown}: {rule}.")
+
+
+def _numbers_in(value: Any) -> Iterator[float]:
+    """An array is stood for by its extremes, which are NaN if any of its numbers is."""
+    if isinstance(value, int | float):
+        yield value
+    elif isinstance(value, tuple | list):
+        for item in value:
+            yield from _numbers_in(item)
+    elif eqx.is_array(value) and not isinstance(value, jax.core.Tracer) and _holds_numbers(value):
+        yield float(np.asarray(value).min())
+        yield float(np.asarray(value).max())
+
+
+def _holds_numbers(array: Any) -> bool:
+    return bool(array.size) and isinstance(array.dtype, np.dtype) and array.dtype.kind in "iuf"
+
+
+def _with_whole_paths(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_with_whole_paths, value))
+    return user_path(value).absolute() if isinstance(value, Path) else value
+
+
+def _alternatives(annotation: Any) -> tuple[Any, ...]:
+    is_union = typing.get_origin(annotation) in (typing.Union, types.UnionType)
+    return typing.get_args(annotation) if is_union else (annotation,)
 
 
 @functools.cache
@@ -105,14 +162,19 @@ def declared_settings(cls: type) -> dict[str, Declared]:
         if field.metadata.get("derived") or not field.init:
             continue
         default = field.default if field.default_factory is dataclasses.MISSING else field.default_factory()
-        annotation, limits = hints.get(field.name, type(default)), field.metadata.get("limits", {})
-        adapter: pydantic.TypeAdapter[Any] | None = None
-        if _is_plain(annotation):
-            limited: Any = Annotated[annotation, pydantic.Field(**limits)]
-            adapter = pydantic.TypeAdapter(limited)
+        annotation = hints.get(field.name, type(default))
+        adapter = pydantic.TypeAdapter(annotation) if _is_plain(annotation) else None
+        limits = _limits_of(field)
         meaning, unit = field.metadata.get("meaning", ""), field.metadata.get("unit", "")
-        found[field.name] = Declared(annotation, default, meaning, unit, adapter)
+        found[field.name] = Declared(annotation, default, meaning, unit, adapter, limits)
     return found
+
+
+def _limits_of(field: dataclasses.Field[Any]) -> pydantic.TypeAdapter[float] | None:
+    if not (limits := field.metadata.get("limits")):
+        return None
+    limited: Any = Annotated[float, pydantic.Field(**limits)]
+    return pydantic.TypeAdapter(limited)
 
 
 class Described(NamedTuple):

@@ -3,7 +3,9 @@
 import dataclasses
 import math
 
+import jax
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import ArrayLike
 
 from ..errors import InputError
@@ -70,6 +72,19 @@ class Fixed:
 
 
 Gene = Real | Bits | Choice | Fixed
+
+
+def check_bounds(gene: Real | Bits, name: str) -> None:
+    """For bounds and scales that may be arrays, with a value for each gene. Traced ones cannot be looked at."""
+    if any(isinstance(value, jax.core.Tracer) for value in vars(gene).values()):
+        return
+    if not np.less_equal(gene.low, gene.high).all():
+        raise InputError(f"In gene_kinds, {name} has a low bound above its high one, or a bound that is NaN.")
+    if isinstance(gene, Bits) and not np.isfinite(np.subtract(gene.high, gene.low)).all():
+        raise InputError(f"In gene_kinds, {name} is Bits, which needs finite bounds. Give some, or use Real.")
+    scales = np.asarray(gene.scale if isinstance(gene, Real) and gene.scale is not None else 1.0)
+    if not (np.isfinite(scales) & (scales >= 0)).all():
+        raise InputError(f"In gene_kinds, {name} has a scale that is negative or not finite.")
 
 
 def _check_range(gene: Real | Bits) -> None:

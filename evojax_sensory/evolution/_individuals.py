@@ -12,7 +12,7 @@ from jaxtyping import Array, PyTree
 
 from ..errors import InputError, unknown_name
 from ..task import Task
-from ._genes import Bits, Choice, Fixed, Gene, Real
+from ._genes import Bits, Choice, Fixed, Gene, Real, check_bounds
 from ._genome import Genome, Segment
 
 
@@ -22,14 +22,19 @@ class Anatomy:
 
     It is taken from the task as the user made it. In the compiled loop the task's floats are traced, and
     one that an individual merely carries along, such as a time step, would pass for a gene.
+
+    A random key counts as its raw words, so that only plain arrays are ever stored.
     """
 
     arrays: Mapping[str, jax.ShapeDtypeStruct]
+    random_keys: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, task: Task) -> Self:
         founder = _named(eqx.filter_eval_shape(lambda: task.individual(jr.key(0))))
-        return cls({name: leaf for name, leaf in founder.items() if isinstance(leaf, jax.ShapeDtypeStruct)})
+        arrays = {name: leaf for name, leaf in founder.items() if isinstance(leaf, jax.ShapeDtypeStruct)}
+        words = {name: jax.eval_shape(jr.key_data, array) for name, array in arrays.items() if _is_key(array)}
+        return cls(arrays | words, frozenset(words))
 
     def genome(self, task: Task) -> Genome:
         kinds = self._kinds(task)
@@ -46,12 +51,22 @@ class Anatomy:
         return Genome(tuple(segments))
 
     def dissect(self, individual: PyTree) -> dict[str, Array]:
-        return {name: jnp.asarray(leaf) for name, leaf in _named(individual).items() if name in self.arrays}
+        return {
+            name: jr.key_data(leaf) if _is_key(leaf) else jnp.asarray(leaf)
+            for name, leaf in _named(individual).items()
+            if name in self.arrays
+        }
 
     @staticmethod
     def assemble(founder: PyTree, arrays: Mapping[str, Any]) -> PyTree:
         """An individual like `founder`, but with these arrays."""
-        return jax.tree.map_with_path(lambda path, leaf: arrays.get(_name(path), leaf), founder)
+
+        def replaced(path: Any, leaf: Any) -> Any:
+            if (name := _name(path)) not in arrays:
+                return leaf
+            return jr.wrap_key_data(arrays[name], dtype=leaf.dtype) if _is_key(leaf) else arrays[name]
+
+        return jax.tree.map_with_path(replaced, founder)
 
     def _kinds(self, task: Task) -> dict[str, Gene]:
         declared = task.gene_kinds()
@@ -68,11 +83,18 @@ class Anatomy:
             kind = declared[nearest] if nearest is not None else Bits() if array.dtype == bool else Real()
             if array.dtype == bool and nearest != name and not isinstance(kind, Fixed):
                 kind = Bits()  # a kind for a whole network is meant for its weights, not its masks
+            if name in self.random_keys and not isinstance(kind, Fixed):
+                raise InputError(
+                    f"The individual's array {name!r} is a random key, which cannot evolve. In gene_kinds, declare it "
+                    "as Fixed(), and a whole run shares it. For noise that differs between lives, use the key of score."
+                )
             if isinstance(kind, Real) and not is_float:
                 raise InputError(
                     f"The individual's array {name!r} holds {array.dtype}, so it cannot be real genes. In "
                     f"gene_kinds, declare it as {Choice.__name__}(options), Bits(…) or Fixed()."
                 )
+            if isinstance(kind, Real | Bits):
+                check_bounds(kind, name)
             kinds[name] = kind
         return kinds
 
@@ -82,7 +104,17 @@ def _name(path: Any) -> str:
 
 
 def _named(tree: PyTree) -> dict[str, Any]:
-    return {_name(path): leaf for path, leaf in jax.tree.leaves_with_path(tree)}
+    leaves = {}
+    for path, leaf in jax.tree.leaves_with_path(tree):
+        if (name := _name(path)) in leaves:
+            raise InputError(f"Two parts of the individual have the dotted path {name!r}. Rename one of them.")
+        leaves[name] = leaf
+    return leaves
+
+
+def _is_key(leaf: Any) -> bool:
+    is_array = isinstance(leaf, jax.Array | jax.ShapeDtypeStruct)
+    return is_array and jnp.issubdtype(leaf.dtype, jax.dtypes.prng_key)
 
 
 def _covers(path: str, name: str) -> bool:

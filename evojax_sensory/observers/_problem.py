@@ -10,6 +10,7 @@ import pandas as pd
 from jaxtyping import Float
 from numpy.typing import ArrayLike
 
+from .._user_paths import user_path
 from ..errors import InputError, listed, unknown_name
 from ..senses import SHEET_SUFFIXES, read_columns, visible_files
 from ._requirement import Decision, decide
@@ -62,7 +63,7 @@ class DecisionProblem:
     @classmethod
     def read(cls, folder: str | os.PathLike[str]) -> Self:
         """From files called prior, likelihood, outcomes and values, with rows named by state, action or outcome."""
-        files = [file for file in visible_files(Path(folder)) if file.suffix.lower() in SHEET_SUFFIXES]
+        files = [file for file in visible_files(user_path(folder)) if file.suffix.lower() in SHEET_SUFFIXES]
         tables = {}
         for name, labels in _LABELS.items():
             if len(found := [file for file in files if file.stem.casefold() == name]) != 1:

@@ -1,0 +1,72 @@
+"""Settings that hold several numbers get the checks of single ones."""
+
+import math
+from pathlib import Path
+
+import jax.numpy as jnp
+import numpy as np
+import pytest
+
+from evojax_sensory import Bits, InputError, Real, setting
+from evojax_sensory.evolution import Anatomy
+from evojax_sensory.settings import Configurable, with_settings
+from tests.toys import Peak
+
+
+class Several(Configurable):
+    shares: tuple[float, ...] = setting((0.5,), "", ge=0, le=1)
+    band: tuple[float, float] | None = setting(None, "", gt=0)
+    ends: tuple[float, float] = (0.0, math.inf)
+    levels: tuple[float, ...] = ()
+    listed: list[float] | None = None
+    gains: np.ndarray | None = setting(None, "", ge=0)
+    data: np.ndarray | None = None
+    single: float = setting(1.0, "", ge=0)
+    files: tuple[Path, ...] = ()
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "rule"),
+    [
+        ("shares", "0.2,1.5", "less than or equal to 1"),
+        ("shares", jnp.array([-0.1, 0.5]), "greater than or equal to 0"),
+        ("band", "0 5", "greater than 0"),
+        ("levels", "1,nan", "finite"),
+        ("levels", (1, math.inf), "finite"),
+        ("ends", (math.nan, 1), "finite"),
+        ("listed", [1.0] * 5000 + [math.nan], "finite"),
+        ("gains", np.array([[1.0, -1.0]]), "greater than or equal to 0"),
+        ("single", jnp.float32(-1), "greater than or equal to 0"),
+    ],
+)
+def test_nonsense_is_refused_briefly(name, value, rule):
+    with pytest.raises(InputError, match=f"The setting {name} cannot be .*{rule}") as refusal:
+        with_settings(Several, {name: value})
+    assert len(str(refusal.value)) < 150
+
+
+def test_sense_is_taken():
+    made = with_settings(Several, {"shares": "0, 1", "band": "2,5", "ends": "1 inf", "data": np.array([np.nan])})
+    assert (made.shares, made.band, made.ends) == ((0, 1), (2, 5), (1, math.inf))
+
+
+def test_each_of_several_paths_is_made_whole():
+    assert Several(files=("~/a", "~old.csv")).files == (Path.home() / "a", Path.cwd() / "~old.csv")
+
+
+@pytest.mark.parametrize(
+    ("kind", "cause"),
+    [
+        (Real(np.array([0, 2, 0]), np.ones(3)), "low bound above"),
+        (Real(np.array([0, np.nan, 0]), np.ones(3)), "NaN"),
+        (Real(scale=np.array([1, -1, 1])), "scale that is negative"),
+        (Bits(4, 0, math.inf), "finite bounds"),
+    ],
+)
+def test_the_bounds_of_genes_are_checked_one_by_one(kind, cause):
+    class Bounded(Peak):
+        def gene_kinds(self):
+            return kind
+
+    with pytest.raises(InputError, match=cause):
+        Anatomy.of(Bounded()).genome(Bounded())
