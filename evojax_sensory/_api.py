@@ -1,15 +1,19 @@
 """`evolve`, the whole job from a task to its report, and `check` and `calibrate`, which come before it."""
 
 import contextlib
+import dataclasses
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any, overload
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple, overload
 
 from ._conducting import announce_shortfalls, conduct, hand_over
 from ._configure import configure
+from ._progress import progress_display
 from ._unsaved import Unsaved
-from .costs import AMES_SHARES, Costs
+from ._user_paths import user_path
+from .costs import AMES_SHARES, Costs, Usage
 from .errors import InputError
 from .evolution import AbstractAlgorithm
 from .experiments import (
@@ -24,8 +28,11 @@ from .experiments import (
     check_experiment,
     design_experiment,
     founders_usage,
+    name_of_prices,
     stop_if_only_reading,
 )
+from .settings import describe_settings
+from .task import Task
 
 
 @overload
@@ -108,9 +115,10 @@ def carry_out(
     if on is not None and out is None:
         raise InputError("Jobs on a cluster need a result folder that they can all reach. Give `out`.")
     scratch = None if out is not None else Unsaved()
-    folder = Path(scratch.folder if scratch else out or "").expanduser().absolute()
+    folder = user_path(scratch.folder if scratch else out or "").absolute()
     if on is None:
-        runner = Runner(experiment, folder)
+        with progress_display(type(experiment.base.task).__name__, progress):  # tracing a long life takes a while
+            runner = Runner(experiment, folder)
         with scratch.filling() if scratch else contextlib.nullcontext():
             conduct(runner, progress, runner.manifest.name)
     elif not hand_over(ClusterRunner(experiment, folder, on)):
@@ -125,10 +133,36 @@ def carry_out(
 
 
 def check(task: TaskLike, *, settings: Mapping[str, Any] | None = None) -> list[Check]:
-    """Test a task for shapes, purity, use of its keys, finite scores and agreement with plain `jax.vmap`."""
+    """Test a task for shapes, purity, use of its keys, finite scores and agreement with plain `jax.vmap`.
+
+    It also looks for a long Python loop, and tries the task's own figures, if it has any, on two short runs.
+    """
     stop_if_only_reading()
     configure()
-    return check_experiment(design_experiment(task, settings=settings))
+    experiment = design_experiment(task, settings=settings)
+    checks = check_experiment(experiment)
+    if all(each.outcome in ("passed", "warning") for each in checks) and _adds_to_reports(experiment.base.task):
+        checks.append(_try_figures(experiment))
+    return checks
+
+
+def _adds_to_reports(task: Task) -> bool:
+    return type(task).report_figures is not Task.report_figures or type(task).report_facts is not Task.report_facts
+
+
+def _try_figures(experiment: Experiment) -> Check:
+    from .reports import house_style, parts_from_task  # matplotlib is slow to import
+
+    setup = experiment.setups[0]
+    schedule = dataclasses.replace(setup.schedule, generations=2, replicates=2)
+    brief = dataclasses.replace(setup, schedule=schedule)
+    with TemporaryDirectory() as scratch, house_style():
+        Runner(Experiment(experiment.source, brief, [{}], [brief]), Path(scratch)).run()
+        try:
+            parts_from_task(Results(Path(scratch), setup.task), "svg")
+        except InputError as error:
+            return Check("figures", "failed", str(error))
+    return Check("figures", "passed")
 
 
 def calibrate(
@@ -143,6 +177,26 @@ def calibrate(
     Neurons, synapses and signalling take `shares` of that: by default 10, 35 and 55 %, after Ames.
     """
     configure()
-    if isinstance(subject, Results):
-        return Costs.calibrated(champions_usage(subject), total, shares)
-    return Costs.calibrated(founders_usage(design_experiment(subject, settings=settings).base.task), total, shares)
+    return Costs.calibrated(_payer(subject, settings).usage, total, shares)
+
+
+def calibrated_settings(subject: TaskLike | Results, total: float, settings: Mapping[str, Any]) -> dict[str, float]:
+    """As `calibrate`, by the names that the prices have in the task."""
+    configure()
+    payer = _payer(subject, settings)
+    return Costs.calibrated(payer.usage, total).as_settings(name_of_prices(payer.settings, payer.name))
+
+
+class _Payer(NamedTuple):
+    name: str
+    settings: Collection[str]
+    usage: Usage
+
+
+def _payer(subject: TaskLike | Results, settings: Mapping[str, Any] | None) -> _Payer:
+    if not isinstance(subject, Results):
+        task = design_experiment(subject, settings=settings).base.task
+        return _Payer(type(task).__name__, describe_settings(task), founders_usage(task))
+    if settings:
+        raise InputError(f"The champions in {subject.folder} have evolved, so no setting can change. Give none.")
+    return _Payer(subject.manifest.name, subject.manifest.settings, champions_usage(subject))

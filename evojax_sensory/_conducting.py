@@ -1,6 +1,5 @@
 """Carrying out a checked experiment, here or on a cluster, and telling the user how it goes."""
 
-import contextlib
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +10,7 @@ from .experiments import ClusterRunner, Folder, Results, Runner, design_experime
 
 
 def conduct(runner: Runner, progress: bool, title: str) -> None:
-    with progress_display(title) if progress else contextlib.nullcontext() as show:
+    with progress_display(title, progress) as show:
         runner.run(show)
 
 

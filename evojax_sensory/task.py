@@ -32,7 +32,7 @@ class Score(eqx.Module):
     _names: tuple[str, ...] = eqx.field(static=True)  # a dict would lose their order under `jit`
     _values: tuple[Float[Array, "*population"], ...]
 
-    def __init__(self, fitness: ArrayLike, **measures: ArrayLike) -> None:
+    def __init__(self, /, fitness: ArrayLike, **measures: ArrayLike) -> None:
         self.fitness = jnp.asarray(fitness, float)
         self._names = tuple(measures)
         self._values = tuple(jnp.asarray(value, float) for value in measures.values())

@@ -69,7 +69,9 @@ def run(
     results = carry_out(experiment, out, cluster.chosen(locals()))
     if results is None:
         return
-    scores = results.runs.iloc[:, 3 + len(results.manifest.swept) :].median()
+    from ..reports import comparable_runs, outcome_names
+
+    scores = comparable_runs(results)[outcome_names(results)].median()
     medians = ", ".join(f"{name} {value:.3g}" for name, value in scores.head(3).items())
     print(f"{len(results.finished)} runs finished. Median champion: {medians}.")
     print(out / "report.html")
@@ -94,10 +96,13 @@ def study(
     dry_run: cluster.DryRun = False,
 ) -> None:
     """Run a study's experiments with their controls, and give a verdict on each claim."""
-    from ..studies import run_study
+    from ..experiments import status
+    from ..studies import parts_of, run_study
 
     chosen = pairs("--set", settings) | ({} if seed is None else {"seed": seed}) | ({"quick": True} if quick else {})
     findings = run_study(name, out, settings=chosen, on=cluster.chosen(locals()))
     if findings is not None:
         print(findings.to_string(index=False, float_format="{:.3g}".format, na_rep=""))
         print(out / "report.html")
+        if any(status(part, ask_slurm=False).failed for part in parts_of(out)):
+            raise Exit(1)

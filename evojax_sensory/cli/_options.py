@@ -5,11 +5,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from .._user_paths import user_path
 from ..errors import InputError
 
 TaskName = Annotated[str, Argument(metavar="TASK", help="A name, a .py file with one Task, or an experiment's .toml.")]
-OutFolder = Annotated[Path, Option(metavar="DIR", help="The result folder. The same command again resumes it.")]
-ResultFolder = Annotated[Path, Argument(metavar="DIR", help="A result folder.")]
+OutFolder = Annotated[
+    Path, Option(metavar="DIR", parser=user_path, help="The result folder. The same command again resumes it.")
+]
+ResultFolder = Annotated[Path, Argument(metavar="DIR", parser=user_path, help="A result folder.")]
 TaskFile = Annotated[
     str | None, Option("--task", metavar="FILE.py", help="The task or study, if it is not an installed one.")
 ]

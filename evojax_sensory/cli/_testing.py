@@ -1,11 +1,11 @@
 """Commands that try a task out, and save nothing."""
 
 import textwrap
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from .._user_paths import user_path
 from ._options import Population, Replicates, Settings, TaskName, pairs
 
 
@@ -28,12 +28,13 @@ def calibrate(
     settings: Settings = None,
 ) -> None:
     """Print the options that price neurons, synapses and signalling in Ames's shares."""
-    from .. import calibrate, load
+    from .. import load
+    from .._api import calibrated_settings
     from ..experiments import Folder
 
-    is_results = Folder(Path(subject)).manifest_path.is_file()
-    prices = calibrate(load(subject) if is_results else subject, total, settings=pairs("--set", settings))
-    print(*(f"--set {name}={price:g}" for name, price in prices.as_settings().items()))
+    is_results = Folder(user_path(subject)).manifest_path.is_file()
+    prices = calibrated_settings(load(subject) if is_results else subject, total, pairs("--set", settings))
+    print(*(f"--set {name}={price:g}" for name, price in prices.items()))
 
 
 def bench(

@@ -228,6 +228,4 @@ def _checked(score: Score, task: Task) -> Score:
                 f"{method} gives {name} the shape {value.shape}, but it must be one number for one "
                 "individual. Take a mean or a sum over the trials."
             )
-    for name in {"run", "replicate", "generations"} & set(score.measures):
-        raise InputError(f"{method} records a measure called {name!r}, as a column of runs.csv is. Rename it.")
     return score

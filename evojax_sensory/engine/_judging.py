@@ -22,6 +22,7 @@ CONTEST_ROUNDS = 4
 """The champion is the fittest of the last population over this many fresh generations' worth of stimuli."""
 FRESH_ROUNDS = 32
 """It is then scored on this many more, which played no part in choosing it."""
+_TABLE_COLUMNS = "run", "replicate", "generations"
 
 
 class Front(NamedTuple):
@@ -82,10 +83,10 @@ def _judge(run: Run, role: str, state: RunState) -> Champion:
     viable = jnp.isfinite(scores.fitness)
     fitness, *means = viable_mean(as_table(scores), viable)
     measures = dict(zip(scores.measures, means, strict=True))
-    if yardstick is not None:
-        measures |= yardstick.against({"fitness": fitness} | measures, viable)
+    ours = {} if yardstick is None else yardstick.against({"fitness": fitness} | measures, viable)
     if role == FOCAL and run.evolution.stage_count > 1:
-        measures["stages_left"] = run.evolution.stage_count - 1 - run.stage(state)
+        ours["stages_left"] = run.evolution.stage_count - 1 - run.stage(state)
+    measures = _apart_from({*_TABLE_COLUMNS, "stages_left", *ours}, measures) | ours
     front = _front(run, state, contest, rounds) if role == FOCAL else None
     return Champion(genes, Score(fitness, **measures), jnp.sum(~viable), front)
 
@@ -99,5 +100,12 @@ def _front(run: Run, state: RunState, contest: Score, fresh_rounds: PRNGKeyArray
         return None
     fresh = averaged(lax.map(functools.partial(run.scores, FOCAL, state), fresh_rounds))
     named = {name.removeprefix("-"): values for name, values in algorithm.aims(fresh).items()}
-    scores = OrderedDict(named | {"fitness": fresh.scores.fitness} | fresh.scores.measures)
-    return Front(algorithm.members(chosen_on), scores)
+    measures = fresh.scores.measures
+    namesakes = {name for name in named if name in measures and named[name] is not measures[name]}
+    scores = named | {"fitness": fresh.scores.fitness} | _apart_from(namesakes, measures)
+    return Front(algorithm.members(chosen_on), OrderedDict(_apart_from({*_TABLE_COLUMNS, "individual"}, scores)))
+
+
+def _apart_from(taken: set[str], measures: dict[str, Array]) -> dict[str, Array]:
+    """A measure with the name of one of our own columns gets a prefix, so that neither hides the other."""
+    return {f"measured_{name}" if name in taken else name: value for name, value in measures.items()}

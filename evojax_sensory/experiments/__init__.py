@@ -1,7 +1,8 @@
 """From what a user asks for to a result folder: settings, sweeps, shards, Slurm, and reading them back."""
 
 from .._catalogue import registered
-from .checks import Check, Throughput, champions_usage, check_experiment, measure_throughput
+from ._diagnosis import explained
+from .checks import Check, Throughput, champions_usage, check_experiment, measure_throughput, name_of_prices
 from .design import (
     Experiment,
     as_file,
@@ -54,12 +55,14 @@ __all__ = [
     "costs_field",
     "describe_task",
     "design_experiment",
+    "explained",
     "find_class",
     "find_task",
     "founders_usage",
     "is_plain",
     "load",
     "measure_throughput",
+    "name_of_prices",
     "read_document",
     "refresh_tables",
     "registered",

@@ -4,12 +4,15 @@ import contextlib
 import re
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from pathlib import Path
 
 from jax import errors
 
 from ..errors import InputError
-from ..task import Task
+from ..settings import Configurable
+
+_FRAMEWORK = Path(__file__).parents[1]
 
 _ONCE = "Your code is run once, on stand-ins for the numbers, to compile it for all individuals. "
 _BY_TYPE: dict[type[Exception], str] = {
@@ -44,25 +47,51 @@ _BY_MESSAGE = {
 }
 
 
+def own_files(cls: type) -> Callable[[str], bool]:
+    """Tells whether a file holds a task's or a study's own code: it, a class that it extends, or a helper nearby."""
+    defining = _defining_files(cls)
+    folders = {Path(file).parent for file in defining if Path(file).is_absolute()}
+    libraries = [_FRAMEWORK, *map(Path, sys.path)]
+
+    def is_own(file: str) -> bool:
+        """The nearest folder above it decides, since an environment may lie within a project."""
+        above = (folder for folder in Path(file).parents if folder in folders or folder in libraries)
+        return file in defining or (Path(file).is_absolute() and next(above, None) in folders)
+
+    return is_own
+
+
+def _defining_files(cls: type) -> set[str]:
+    ancestors = [each for each in cls.__mro__ if issubclass(each, Configurable)]
+    files = set()
+    for each in ancestors:
+        if each.__module__.partition(".")[0] == "evojax_sensory":
+            continue
+        if module_file := getattr(sys.modules.get(each.__module__), "__file__", None):
+            files.add(module_file)
+        written = [member for name, member in vars(each).items() if not name.startswith("__")]
+        files |= {member.__code__.co_filename for member in written if hasattr(member, "__code__")}
+    return files
+
+
 @contextlib.contextmanager
-def explained(task: Task | type[Task]) -> Iterator[None]:
-    """Turn an error in a task's own code into an `InputError` that says where it is and what to change."""
+def explained(task: Configurable | type[Configurable]) -> Iterator[None]:
+    """Turn an error in a task's or a study's own code into an `InputError` that says where it is and what to change."""
     try:
         yield
     except InputError:
         raise
     except Exception as error:
         cls = task if isinstance(task, type) else type(task)
-        files = {getattr(sys.modules.get(cls.__module__), "__file__", None)}
-        files |= {method.__code__.co_filename for method in vars(cls).values() if hasattr(method, "__code__")}
-        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in files]
+        is_own = own_files(cls)
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_own(frame.filename)]
         frames = [frame for frame in frames if frame.name != "<module>"]
         first_line = (str(error).strip() or type(error).__name__).splitlines()[0]
         if not frames:
             if isinstance(error, TypeError) and "positional argument" in first_line:
                 raise InputError(
-                    f"{first_line}. A task's methods are individual(self, key), stimuli(self, key) and "
-                    "score(self, individual, stimuli, key)."
+                    f"{first_line}. A task's methods are individual(self, key), stimuli(self, key), "
+                    "score(self, individual, stimuli, key) and report_figures(self, results, runs)."
                 ) from error
             raise
         advice = [text for kind, text in _BY_TYPE.items() if isinstance(error, kind)][:1]

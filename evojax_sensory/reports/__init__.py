@@ -2,9 +2,12 @@
 
 from ..engine import jit_for_one_call
 from ._animation import animate
+from ._figure_files import FigureFormat
 from ._maps import draw_patches
 from ._notebook import show
-from ._page import FigureFormat, Page, Table, write_page
+from ._outcomes import comparable_runs, outcome_names
+from ._own_parts import own_drawings, parts_from_task
+from ._page import Page, Table, write_page
 from ._plots import plot_histories, plot_means, plot_runs
 from ._report import report
 from ._statistics import (
@@ -29,6 +32,7 @@ __all__ = [
     "Table",
     "animate",
     "bootstrap_estimate",
+    "comparable_runs",
     "draw_patches",
     "draw_wiring",
     "format_estimate",
@@ -39,8 +43,11 @@ __all__ = [
     "median_run",
     "new_figure",
     "ordered_colours",
+    "outcome_names",
+    "own_drawings",
     "paired_difference",
     "panel_grid",
+    "parts_from_task",
     "permutation_test",
     "plot_histories",
     "plot_means",

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ..experiments import Results
 from ..task import Illustration
 from ._labels import setting_label, value_labels
+from ._records import mean_records
 from ._style import COLOURS, literal, ordered_colours, panel_grid
 
 _MOST_POINTS, _MOST_LINES, _MOST_PANELS = 300, 8, 12
@@ -38,9 +39,9 @@ def learning_curves(results: Results) -> list[Illustration]:
             values[results.finished] = pd.DataFrame(values[results.finished]).ffill(axis=1)
         return values
 
-    def draw(curves: dict[str, Float[np.ndarray, "runs generations"]], same_scale: bool) -> Any:
+    def draw(curves: list[tuple[str, Float[np.ndarray, "runs generations"]]], same_scale: bool) -> Any:
         figure, panels = panel_grid(len(curves))
-        for panel, (label, values) in zip(panels, curves.items(), strict=True):
+        for panel, (label, values) in zip(panels, curves, strict=True):
             for line in lines:
                 _draw_spread(panel, generations, values[line.runs], line, with_range=len(lines) == 1)
             panel.set(xlabel="Generation", ylabel=literal(label))
@@ -56,18 +57,19 @@ def learning_curves(results: Results) -> list[Illustration]:
     spread += "; the pale band holds them all." if len(lines) == 1 else f". {grouping}"
     if results.manifest.schedule["stop_at_criterion"]:
         spread += " A run that has stopped keeps its last value."
-    fitness = {"Fitness of the best individual": recorded("best_fitness"), "Mean fitness": recorded("mean_fitness")}
+    fitness = [("Fitness of the best individual", recorded("best_fitness")), ("Mean fitness", recorded("mean_fitness"))]
     noisy = "Fitness on each generation's own trials, on which the best individual is partly the luckiest."
-    names = [str(name) for name in history if str(name).rpartition(".")[2].startswith(("mean_", "diversity"))]
-    others = {name.replace("mean_", "", 1): recorded(name) for name in names if name != "mean_fitness"}
-    others = {name: values for name, values in others.items() if _varies(values)}
+    others = [(label, recorded(name)) for name, label in mean_records(results)]
+    others = [(label, values) for label, values in others if _varies(values)]
     figures = [Illustration("Fitness over generations", f"{noisy} {spread}", draw(fitness, same_scale=True))]
     if others:
         caption = (
             "The population's mean of each measure that varied. Diversity is how much two individuals differ at a "
             f"locus, on average. {spread}"
         )
-        drawn = draw(dict(list(others.items())[-_MOST_PANELS:]), same_scale=False)
+        if len(others) > _MOST_PANELS:
+            caption += f" These are the last {_MOST_PANELS} of {len(others)}; results.nc has them all."
+        drawn = draw(others[-_MOST_PANELS:], same_scale=False)
         figures.append(Illustration("Measures over generations", caption, drawn))
     return figures
 

@@ -21,8 +21,14 @@ def outcome_names(results: Results) -> list[str]:
     return columns[2 + len(results.manifest.swept) + 1 :]  # after run, replicate, the settings and generations
 
 
-def sweep_figures(results: Results) -> list[Illustration]:
+def comparable_runs(results: Results) -> pd.DataFrame:
+    """The finished runs that got furthest. Those that ended in an earlier stage were scored on another task."""
     runs = results.runs.loc[results.finished]
+    return runs[runs["stages_left"] == runs["stages_left"].min()] if "stages_left" in runs else runs
+
+
+def sweep_figures(results: Results) -> list[Illustration]:
+    runs = comparable_runs(results)
     swept = [name for name in results.manifest.swept if runs[name].nunique() > 1]
     names = outcome_names(results)
     varying = [name for name in names if name == names[0] or runs[name].nunique() > 1][:_MOST_PANELS]

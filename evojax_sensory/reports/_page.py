@@ -1,19 +1,15 @@
-"""One self-contained HTML page, and its figures as files beside it."""
+"""One self-contained HTML page, with its figures as files beside it."""
 
 import base64
-import io
-import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import jinja2
 
 from ..experiments import write_atomically
 from ..task import Illustration
-from ._animation import set_in_motion
-
-FigureFormat = Literal["svg", "pdf"]
+from ._figure_files import Drawing, FigureFormat, drawn, files_named_in, save_drawing
 
 
 class Table(NamedTuple):
@@ -28,19 +24,23 @@ class Page(NamedTuple):
     summary: str
     warnings: list[str]
     outcomes: list[Table]
-    figures: list[Illustration]
+    figures: Sequence[Illustration | Drawing]
     details: list[Table]
 
 
 def write_page(page: Page, folder: Path, figure_format: FigureFormat) -> Path:
+    """It takes the place of any earlier page, and of the figures that were saved with that."""
+    destination = folder / "report.html"
+    drawings = [each if isinstance(each, Drawing) else drawn(each, figure_format) for each in page.figures]
+    stale_files = files_named_in(destination)
     figures = []
-    for number, illustration in enumerate(page.figures, 1):
-        svg = set_in_motion(_rendered(illustration, "svg"))
-        words = re.sub("[^a-z0-9]+", "-", illustration.title.lower())[:60].strip("-")
-        name = f"figures/{number:02}-{words}.{figure_format}"
-        with write_atomically(folder / name) as path:
-            path.write_bytes(svg if figure_format == "svg" else _rendered(illustration, figure_format))
-        figures.append({**illustration._asdict(), "file": name, "svg": base64.b64encode(svg).decode()})
+    for number, drawing in enumerate(drawings, 1):
+        files = save_drawing(drawing, number, folder)
+        stale_files -= set(files)
+        svg = base64.b64encode(drawing.contents["svg"]).decode()
+        figures.append({"title": drawing.title, "caption": drawing.caption, "files": files, "svg": svg})
+    for name in stale_files:
+        (folder / name).unlink(missing_ok=True)
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."),
         autoescape=True,
@@ -48,13 +48,6 @@ def write_page(page: Page, folder: Path, figure_format: FigureFormat) -> Path:
         undefined=jinja2.StrictUndefined,
     )
     html = templates.get_template("page.html.jinja").render(page._asdict() | {"figures": figures})
-    with write_atomically(folder / "report.html") as path:
+    with write_atomically(destination) as path:
         path.write_text(html, encoding="utf-8")
-    return folder / "report.html"
-
-
-def _rendered(illustration: Illustration, figure_format: FigureFormat) -> bytes:
-    buffer = io.BytesIO()
-    undated = {"Date": None} if figure_format == "svg" else {"CreationDate": None}
-    illustration.figure.savefig(buffer, format=figure_format, dpi=200, metadata=undated)
-    return buffer.getvalue()
+    return destination

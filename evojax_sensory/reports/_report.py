@@ -8,21 +8,24 @@ from typing import Any
 import numpy as np
 
 from ..engine import FRESH_ROUNDS
-from ..errors import InputError, notify
+from ..errors import InputError, listed, notify
 from ..experiments import Folder, Results, load, refresh_tables
 from ..task import Illustration
 from ._archives import archive_figures
 from ._curves import learning_curves
+from ._figure_files import Drawing, FigureFormat
 from ._fronts import front_figures
 from ._labels import value_labels
 from ._outcomes import outcome_names, sweep_figures
-from ._page import FigureFormat, Page, Table, write_page
+from ._own_parts import parts_from_task
+from ._page import Page, Table, write_page
+from ._records import nonfinite_records
 from ._stages import stage_figures
 from ._statistics import format_estimate, mean_estimate
 from ._style import house_style
 from ._yardstick import yardstick_parts, yardstick_warnings
 
-_MOST_CELLS_LISTED, _MOST_CELLS_DRAWN = 100, 4
+_MOST_CELLS_LISTED = 100
 
 
 def report(results: Results | str | os.PathLike[str], *, figure_format: FigureFormat = "svg") -> Path:
@@ -32,19 +35,19 @@ def report(results: Results | str | os.PathLike[str], *, figure_format: FigureFo
     manifest, warnings = results.manifest, _warnings(results)
     with house_style():
         try:
-            own_figures, facts = _from_task(results)
+            own_figures, facts = parts_from_task(results, figure_format)
         except Exception as error:  # the results themselves are sound, and deserve their report
             cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
             warnings.append(f"The task's own figures are left out. {cause}")
             notify(warnings[-1])
             own_figures, facts = [], []
         drawings = front_figures, archive_figures, sweep_figures, stage_figures, learning_curves
-        figures = [figure for draw in drawings for figure in draw(results)]
-        figures = figures + own_figures if manifest.swept else own_figures + figures
+        usual = [figure for draw in drawings for figure in draw(results)]
+        figures: list[Illustration | Drawing] = [*usual, *own_figures] if manifest.swept else [*own_figures, *usual]
         against_ideal, of_efficiency = yardstick_parts(results)
         outcomes = [_outcomes(results), *against_ideal] if results.finished else []
         page = Page(
-            manifest.name, _summary(results), warnings, outcomes + facts, of_efficiency + figures, _details(results)
+            manifest.name, _summary(results), warnings, outcomes + facts, [*of_efficiency, *figures], _details(results)
         )
         return write_page(page, results.folder, figure_format)
 
@@ -69,20 +72,32 @@ def _warnings(results: Results) -> list[str]:
     if results.failed:
         found.append(
             f"{len(results.failed):,} of {states.total():,} runs failed, in a generation without any finite fitness, "
-            f"and are left out of the outcomes: {', '.join(map(str, results.failed[:20]))}."
+            f"and are left out of the outcomes: {listed([str(run) for run in results.failed])}."
         )
     if (short := results.stage_warning()) is not None:
-        found.append(short)
-    counted = [name for name in history if str(name).endswith("nonfinite")]
+        found.append(f"{short} Means over champions are by stage in the outcome, and elsewhere of the furthest stage.")
+    if patchy := _patchy_measures(results):
+        found.append(f"Some champions have no finite {listed(patchy)}, and are left out of the means of that.")
+    counted = nonfinite_records(results)
     blocks = (history[name][start : start + 1024] for name in counted for start in range(0, states.total(), 1024))
     if lives := int(sum(np.nansum(block.to_numpy(), dtype=float) for block in blocks)):
         found.append(f"{lives:,} lifetimes had a NaN or infinite fitness. They won no contest and are in no mean.")
     return found + yardstick_warnings(results)
 
 
-def _outcomes(results: Results) -> Table:
+def _patchy_measures(results: Results) -> list[str]:
+    """Those that are finite for some of a cell's champions and not for others."""
     runs = results.runs.loc[results.finished]
-    swept = results.manifest.swept
+    is_finite = runs[outcome_names(results)].abs().lt(np.inf).groupby(runs["run"] % len(results.manifest.cells))
+    is_patchy = (is_finite.any() & ~is_finite.all()).any()
+    return list(is_patchy.index[is_patchy])
+
+
+def _outcomes(results: Results) -> Table:
+    """Runs that ended in different stages were scored on different tasks, and so are never averaged together."""
+    runs = results.runs.loc[results.finished]
+    stages = ["stages_left"] if "stages_left" in runs and runs["stages_left"].nunique() > 1 else []
+    swept = [*results.manifest.swept, *stages]
     names = outcome_names(results)
     note = (
         f"Each run's champion, on {FRESH_ROUNDS} generations' worth of fresh trials that played no part in choosing "
@@ -97,31 +112,15 @@ def _outcomes(results: Results) -> Table:
         if len(reached) and "stages_left" not in runs:
             note += f" {len(reached)} runs met the criterion, at a median generation of {reached.median():.0f}."
         return Table("Outcome", note, ["", "mean", "lowest run", "median", "highest run"], rows)
-    cells = runs.groupby(runs["run"] % len(results.manifest.cells))
-    listed = [cell for _, (_, cell) in zip(range(_MOST_CELLS_LISTED), cells, strict=False)]
-    labels = zip(*(value_labels([cell[name].iloc[0] for cell in listed], longest=200) for name in swept), strict=True)
+    cells = runs.groupby([runs["run"] % len(results.manifest.cells), *stages])
+    shown = [cell for _, (_, cell) in zip(range(_MOST_CELLS_LISTED), cells, strict=False)]
+    labels = zip(*(value_labels([cell[name].iloc[0] for cell in shown], longest=200) for name in swept), strict=True)
     rows = [
         [*label, str(len(cell)), *(format_estimate(mean_estimate(cell[name])) for name in names[:3])]
-        for label, cell in zip(labels, listed, strict=True)
+        for label, cell in zip(labels, shown, strict=True)
     ]
-    note += f" These are the first {len(listed)} of {cells.ngroups:,} cells." * (len(listed) < cells.ngroups)
+    note += f" These are the first {len(shown)} of {cells.ngroups:,} rows." * (len(shown) < cells.ngroups)
     return Table("Outcome", note, [*swept, "runs", *names[:3]], rows)
-
-
-def _from_task(results: Results) -> tuple[list[Illustration], list[Table]]:
-    """The figures and facts of each cell if there are few, else of the first and the last."""
-    by_cell = results.manifest.runs_by_cell(results.finished)
-    cells = sorted(by_cell) if len(by_cell) <= _MOST_CELLS_DRAWN else [min(by_cell), max(by_cell)]
-    figures, tables = [], list[Table]()
-    for cell in cells:
-        task, values = results.task(by_cell[cell][0]), results.manifest.cells[cell]
-        where = ", ".join(f"{name} = {value_labels([value])[0]}" for name, value in values.items())
-        where = f" ({where})" if where else ""
-        figures += [each._replace(title=each.title + where) for each in task.report_figures(results, by_cell[cell])]
-        facts = list(task.report_facts().items())
-        if facts and not any(table.rows == facts for table in tables):
-            tables.append(Table(f"Inputs{where}", "", [], facts))
-    return figures, tables
 
 
 def _details(results: Results) -> list[Table]:

@@ -8,6 +8,8 @@ import pandas as pd
 import scipy  # whose slow parts load only when used
 from numpy.typing import ArrayLike, NDArray
 
+from ..errors import InputError
+
 CONFIDENCE = 0.95
 
 
@@ -36,15 +38,22 @@ def mean_estimate(values: ArrayLike) -> Estimate:
 def paired_difference(runs: pd.DataFrame, other_runs: pd.DataFrame, column: str) -> Estimate:
     """The mean of `column` in one set of runs less that in another, replicate by replicate.
 
-    Where a set holds several cells, each replicate is first averaged over them.
+    Where a set holds several cells, each replicate is first averaged over them. One that lacks a value in any is
+    left out, since its mean would be of other cells than the rest.
     """
-    one, other = (each.groupby("replicate")[column].mean() for each in (runs, other_runs))
-    return mean_estimate(one - other)
+
+    def by_replicate(table: pd.DataFrame) -> "pd.Series[float]":
+        return table.groupby("replicate")[column].agg(lambda values: values.mean(skipna=False))
+
+    return mean_estimate(by_replicate(runs) - by_replicate(other_runs))
 
 
 def median_run(runs: pd.DataFrame, column: str) -> int:
-    """The number of the run in the middle, to be shown as typical."""
-    return int(runs.sort_values(column)["run"].iloc[len(runs) // 2])
+    """The number of the run in the middle, to be shown as typical. Runs without a value are left out."""
+    in_order = runs.dropna(subset=column).sort_values(column)["run"]
+    if in_order.empty:
+        raise InputError(f"None of these runs has a value of {column}, so none is typical.")
+    return int(in_order.iloc[len(in_order) // 2])
 
 
 def proportion(successes: ArrayLike) -> Estimate:

@@ -5,9 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from jaxtyping import Float
+from matplotlib.axes import Axes
 
-from ..experiments import Results, Strongest, write_csv
-from ..task import Illustration
+from ..experiments import Results, Strongest, explained, write_csv
+from ..task import Illustration, Task
 from ._page import Page, write_page
 from ._style import house_style, literal, panel_grid
 
@@ -17,16 +19,21 @@ _RUNS_DRAWN = 5
 def strongest_figure(results: Results, found: Sequence[Strongest]) -> Illustration:
     shown, first = found[:_RUNS_DRAWN], found[0]
     figure, panels = panel_grid(1 + len(shown), row_height=2.3)
-    results.task(first.run).draw_stimulus(panels[0], first.usual)
+    _draw(results.task(first.run), panels[0], first.usual)
     panels[0].set_title("The usual stimulus")
     for panel, each in zip(panels[1:], shown, strict=True):
-        results.task(each.run).draw_stimulus(panel, each.stimulus)
+        _draw(results.task(each.run), panel, each.stimulus)
         panel.set_title(f"Run {each.run}: {each.response:.4g}, from {each.usual_response:.4g}")
     caption = (
         f"The stimuli to which champions' {literal(first.output)} is highest, as found by gradient ascent. Each title "
         "gives that value, and the one for the usual stimulus. A stronger one may exist."
     )
     return Illustration("Strongest stimuli", caption, figure)
+
+
+def _draw(task: Task, panel: Axes, stimulus: Float[np.ndarray, "*shape"]) -> None:
+    with explained(task):
+        task.draw_stimulus(panel, stimulus)
 
 
 def report_strongest(results: Results, found: Sequence[Strongest]) -> Path:

@@ -6,6 +6,7 @@ import pandas as pd
 from ..experiments import Results
 from ..task import Illustration
 from ._labels import value_labels
+from ._outcomes import comparable_runs
 from ._page import Table
 from ._plots import plot_means
 from ._statistics import format_estimate, mean_estimate
@@ -17,7 +18,7 @@ _ROUNDING = 1e-3
 
 def _cells(results: Results) -> dict[str, pd.DataFrame]:
     """The finished runs of each cell that has a yardstick, by the cell's swept values."""
-    if not {"ideal", "blind", "efficiency"} <= set(runs := results.runs.loc[results.finished]):
+    if not {"ideal", "blind", "efficiency"} <= set(runs := comparable_runs(results)):
         return {}
     runs = runs.assign(achieved=runs.get("achieved", runs["fitness"])).dropna(subset="ideal")
     cells = results.manifest.cells

@@ -12,7 +12,8 @@ import tomli_w
 
 from .._conducting import conduct, hand_over
 from .._configure import configure
-from ..errors import InputError, NotFinished, unknown_name
+from .._user_paths import user_path
+from ..errors import InputError, NotFinished, RunsFailed, notify, unknown_name
 from ..experiments import (
     FORMAT,
     ClusterRunner,
@@ -24,6 +25,7 @@ from ..experiments import (
     as_file,
     as_toml_value,
     design_experiment,
+    explained,
     find_class,
     is_plain,
     read_document,
@@ -34,7 +36,7 @@ from ..experiments import (
     write_atomically,
     write_csv,
 )
-from ..reports import FigureFormat, Page, Table, format_estimate, house_style, report, write_page
+from ..reports import FigureFormat, Page, Table, format_estimate, house_style, own_drawings, report, write_page
 from ..settings import describe_settings, with_settings
 from ._claims import Claim
 from ._study import Arm, Study
@@ -70,7 +72,7 @@ def run_study(
     """Run, resume or extend a study, and give its findings; None while jobs on a cluster have yet to end."""
     stop_if_only_reading()
     configure()
-    made, folder = _made(study, settings or {}), Path(out).expanduser().absolute()
+    made, folder = _made(study, settings or {}), user_path(out).absolute()
     source, experiments = source_of(type(made), "studies"), _experiments(made)
     if is_study(folder) and (stored := read_document(folder / _DESCRIPTION)["class"]) != type(made).__qualname__:
         raise InputError(f"{folder} holds another study, {stored}. Choose another folder.")
@@ -146,26 +148,48 @@ def conclude(folder: Path, study: StudyLike | None = None, figure_format: Figure
         if not Folder(part).manifest_path.exists() or not status(part, ask_slurm=False).is_over:
             raise NotFinished(f"{part} is not finished, so the study has no verdicts yet. Run the study again.")
     results = {name: Results(folder / name, arm.task) for name, arm in made.arms().items()}
-    claims = list(made.claims(results))
+    failures = _failures(results)
+    for message in failures:
+        notify(message)
+    with explained(made):
+        claims = list(made.claims(results))
+        tables = made.report_tables(results)
     findings = pd.DataFrame(map(_finding, claims), columns=["claim", "value", "low", "high", "expected", "verdict"])
-    for name, table in {**made.report_tables(results), "findings": findings}.items():
+    for name, table in {**tables, "findings": findings}.items():
         write_csv(table, folder / f"{name}.csv")
     for each in () if made.quick else results.values():  # they would take longer than a rehearsal itself
         report(each, figure_format=figure_format)
     with house_style():
-        write_page(_page(made, stored, claims, results), folder, figure_format)
+        page = _page(made, stored, claims, results, failures)
+        figures = own_drawings(made, figure_format, results)
+        write_page(page._replace(figures=figures), folder, figure_format)
     return findings
+
+
+def _failures(results: Mapping[str, Results]) -> list[str]:
+    """What a reader must know of runs that failed. A study goes on without them, unless nothing of a cell is left."""
+    messages = []
+    for name, each in results.items():
+        if not each.failed:
+            continue
+        if (each.by_cell(each.states) == "failed").all(0).any():
+            raise RunsFailed(
+                f"Every run of a cell of {name} met a generation without any finite fitness, so the study has no "
+                f"verdicts. `evojax-sensory report {each.folder}` says which."
+            )
+        messages.append(f"{len(each.failed)} of {len(each.runs)} runs of {name} failed, and are left out.")
+    return messages
 
 
 def _finding(claim: Claim) -> tuple[Any, ...]:
     return claim.name, *(claim.estimate or [float("nan")] * 3), str(claim.expected or ""), claim.verdict
 
 
-def _page(study: Study, stored: dict[str, Any], claims: list[Claim], results: dict[str, Results]) -> Page:
+def _page(
+    study: Study, stored: dict[str, Any], claims: list[Claim], results: dict[str, Results], failures: list[str]
+) -> Page:
     warnings = ["This was a quick rehearsal, with fewer runs than a verdict should rest on."] * study.quick
-    warnings += [
-        f"{len(each.failed)} runs of {name} failed, and are left out." for name, each in results.items() if each.failed
-    ]
+    warnings += failures
     warnings += [f"{name}: {short}" for name, each in results.items() if (short := each.stage_warning())]
     findings = [
         [
@@ -199,4 +223,4 @@ def _page(study: Study, stored: dict[str, Any], claims: list[Claim], results: di
     ]
     table = Table("Findings", note, ["claim", "statement", "origin", "value", "expected", "verdict"], findings)
     title = stored["study"] if stored["study"] and not as_file(stored["study"]) else type(study).__name__
-    return Page(title, summary_of(type(study)), warnings, [table], list(study.report_figures(results)), details)
+    return Page(title, summary_of(type(study)), warnings, [table], [], details)

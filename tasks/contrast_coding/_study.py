@@ -112,7 +112,9 @@ class ContrastCodingStudy(Study):
             (name, prior, replicate, *row)
             for name, each in self._sets(results).items()
             for prior, found in each.items()
-            for replicate, row in enumerate(zip(found.bits, found.uncorrected_bits, 10**found.peak, strict=True))
+            for replicate, *row in zip(
+                results["evolved"].finished, found.bits, found.uncorrected_bits, 10**found.peak, strict=True
+            )
         ]
         return {
             "information": pd.DataFrame(

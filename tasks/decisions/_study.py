@@ -6,7 +6,7 @@ import pandas as pd
 
 from evojax_sensory import Illustration, Results
 from evojax_sensory.reports import mean_estimate, paired_difference
-from evojax_sensory.studies import NEGATIVE, POSITIVE, Arm, Claim, Expected, Study
+from evojax_sensory.studies import NEGATIVE, POSITIVE, Arm, Claim, Expected, Study, finished_among
 
 from . import _analysis as analysis
 from . import _figures as figures
@@ -145,7 +145,7 @@ def _of_rules(results: Mapping[str, Results]) -> Iterator[Claim]:
         ),
     ):
         yield Claim(name, text, mean_estimate(runs["efficiency"]), expected)
-    rates = mean_estimate(results["rules"].champions(backprop["run"]).stacked.rate)
+    rates = mean_estimate(results["rules"].champions(finished_among(results["rules"], backprop["run"])).stacked.rate)
     yield Claim("backprop-rate", "The learning rate that evolves for back-propagation.", rates)
 
 
@@ -154,7 +154,7 @@ def _of_networks(results: Mapping[str, Results], seed: int) -> Iterator[Claim]:
     yield Claim(
         "evolution-nears-optimum",
         "Networks' mean E over the six tasks.",
-        mean_estimate(each.mean(axis=1)),
+        mean_estimate(each.mean(axis=1, skipna=False)),
         Expected(above=0.8),
     )
     for name in _TASKS:

@@ -86,7 +86,7 @@ def homunculus(areas: Mapping[str, Float[np.ndarray, "runs regions"]]) -> Illust
     figure, panels = panel_grid(1 + len(areas))
     even = np.full((1, len(skin.REGIONS)), 1 / len(skin.REGIONS))
     for panel, (title, shares) in zip(panels, {"The skin": even, **areas}.items(), strict=True):
-        _draw_hand(panel, shares.mean(0))
+        _draw_hand(panel, np.nanmean(shares, axis=0))
         panel.set_title(title)
     caption = "A hand, thumb on the left, whose every segment is drawn with its mean share of the map (%) as its area."
     return Illustration("The homunculus", caption, figure)

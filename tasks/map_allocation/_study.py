@@ -5,7 +5,17 @@ import numpy as np
 
 from evojax_sensory import Illustration, InputError, Results, setting
 from evojax_sensory.reports import mean_estimate, paired_difference
-from evojax_sensory.studies import NEGATIVE, POSITIVE, Arm, Claim, Expected, Study, once_for_results
+from evojax_sensory.studies import (
+    NEGATIVE,
+    POSITIVE,
+    Arm,
+    Claim,
+    Expected,
+    Study,
+    finished_among,
+    for_finished,
+    once_for_results,
+)
 
 from . import _skin as skin
 from ._cortex import BESIDE_TRAINED, TRAINED, Findings, examined
@@ -89,7 +99,7 @@ class MapAllocationStudy(Study):
         maps = [
             learned_maps(results[arm].task(runs[0]), results[arm], runs)._replace(title=f"{arm_title} maps")
             for arm, arm_title in (("prices", "Kohonen"), ("hebbian", "Hebbian"))
-            if (runs := results[arm].runs_by_cell()[0]["run"].tolist())
+            if (runs := finished_among(results[arm], results[arm].runs_by_cell()[0]["run"]))
         ]
         return [
             magnification_fits((*LAW, *CONTROL), *self._lines(results)),
@@ -102,7 +112,8 @@ class MapAllocationStudy(Study):
 
 @once_for_results
 def _examined(results: Results, cell: int, seed: int, intervening: bool) -> Findings:
-    return examined(results, results.runs_by_cell()[cell]["run"].tolist(), seed, intervening)
+    runs = results.runs_by_cell()[cell]["run"]
+    return for_finished(results, runs, lambda finished: examined(results, finished, seed, intervening))
 
 
 def _doublings(found: Findings) -> np.ndarray:

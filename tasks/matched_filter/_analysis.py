@@ -29,6 +29,8 @@ def swept(results: Results, name: str) -> Float[np.ndarray, " cells"]:
 
 def first_crossing(weights: Float[np.ndarray, " n"], values: Float[np.ndarray, " n"], level: float) -> float:
     """Between the two weights on either side, by a straight line; NaN if `values` never rise through the level."""
+    if np.isnan(values).any():  # a run has failed, and the crossing may have been there
+        return np.nan
     after = int(np.argmax(values >= level))
     return float(np.interp(level, values[after - 1 : after + 1], weights[after - 1 : after + 1])) if after else np.nan
 

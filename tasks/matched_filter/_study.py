@@ -7,7 +7,7 @@ import pandas as pd
 from evojax_sensory import Illustration, InputError, Results, setting
 from evojax_sensory.reports import Estimate, bootstrap_estimate, mean_estimate
 from evojax_sensory.senses import Column, read_table
-from evojax_sensory.studies import NEGATIVE, POSITIVE, Arm, Claim, Expected, Study
+from evojax_sensory.studies import NEGATIVE, POSITIVE, Arm, Claim, Expected, Study, finished_among
 
 from . import _analysis as analysis
 from . import _study_figures as figures
@@ -71,7 +71,7 @@ class MatchedFilterStudy(Study):
         def spectra(arm: str, cells: Sequence[int], title: str, label: str) -> Illustration:
             chosen = [results[arm].runs_by_cell()[cell] for cell in cells]
             groups = {
-                label.format(**results[arm].manifest.cells[cell]): runs["run"].tolist()
+                label.format(**results[arm].manifest.cells[cell]): finished_among(results[arm], runs["run"])
                 for cell, runs in zip(cells, chosen, strict=True)
             }
             return tuning_and_spectra(results[arm], groups)._replace(title=title)
@@ -92,12 +92,14 @@ def _of_ears(results: Mapping[str, Results]) -> list[Claim]:
         best = pd.DataFrame(np.log(results[arm].by_cell("best_hz")).T)
         dominant = pd.Series(np.log(analysis.swept(results[arm], "dominant_hz")))
         # Under drift, one ear may be a replicate's champion for every species.
-        return np.array([dominant.corr(best[each]) if best[each].nunique() > 1 else 0 for each in best])
+        found = [dominant.corr(best[each]) if best[each].nunique() > 1 else 0 for each in best]
+        return np.where(best.notna().all(), found, np.nan)
 
     spreading, absorbing = np.split(results["distance"].by_cell("best_hz"), 2, axis=1)
     shifts = [best[:, -1] - best[:, 0] for best in (spreading, absorbing)]
     levels = analysis.swept(results["background"], "habitat.noise_db")
-    slopes = np.polyfit(levels, results["background"].by_cell("information").T, 1)[0]
+    complete = pd.DataFrame(results["background"].by_cell("information")).dropna()
+    slopes = [np.polyfit(levels, bits, 1)[0] for bits in complete.to_numpy()]
     return [
         Claim(
             "bef-tracks-df",
@@ -114,7 +116,7 @@ def _of_ears(results: Mapping[str, Results]) -> list[Claim]:
         Claim(
             "louder-background-less-information",
             "The change in bits for 10 dB more background, with ears that evolved at each level.",
-            mean_estimate(10 * slopes),
+            mean_estimate(10 * np.array(slopes)),
             NEGATIVE,
         ),
         Claim(

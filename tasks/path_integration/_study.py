@@ -101,21 +101,26 @@ def _of_published(results: Results, seed: int) -> list[Claim]:
     ]
 
 
+def _share_reliable(homed: "pd.Series[float]") -> Estimate:
+    """Of the runs that have a champion."""
+    return proportion(homed.dropna() >= _RELIABLE)
+
+
 def _of_evolution(results: Mapping[str, Results]) -> list[Claim]:
     runs, blind, plain = (results[arm].runs for arm in ("modctrnn", "no-compass", "ctrnn"))
     return [
         Claim(
             "evolves-from-scratch",
             f"The share of runs whose champion homes to within {_RADIUS} on {_RELIABLE:.0%} of unseen journeys.",
-            proportion(runs["homed"] >= _RELIABLE),
+            _share_reliable(runs["homed"]),
             Expected(above=0.5),
             "paper",
         ),
-        Claim("homes-within-0.01", "The same share, for 0.01.", proportion(runs["homed_0_01"] >= _RELIABLE)),
+        Claim("homes-within-0.01", "The same share, for 0.01.", _share_reliable(runs["homed_0_01"])),
         Claim(
             "needs-a-compass",
             f"The share for {_RADIUS}, with no compass.",
-            proportion(blind["homed"] >= _RELIABLE),
+            _share_reliable(blind["homed"]),
             Expected(below=0.25),
         ),
         Claim(

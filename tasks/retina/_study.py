@@ -44,15 +44,20 @@ class HiddenPreferences(Study):
         return {"symmetry": _symmetry(results["patterns"]).reset_index()}
 
     def report_figures(self, results: Mapping[str, Results]) -> Sequence[Illustration]:
-        two, runs = results["two-signals"], results["birds"].finished
+        two = results["two-signals"]
+        birds = {"Selection": results["birds"], "Drift": results["birds-drift"]}
         rows = {"Coevolving": (results["coevolution"], "signaller"), "Frozen": (results["frozen"], "signaller")}
         rows |= {"Accepted": (two, "signaller"), "Rejected": (two, "rival")}
         return [
-            response_to_tails({"Selection": results["birds"], "Drift": results["birds-drift"]}, runs),
+            response_to_tails(birds, _finished_in_all(*birds.values())),
             _symmetry_figure(results["patterns"]),
             _tail_figure({title: results[arm] for arm, title in _RECEIVERS.items()}),
-            evolved_signals(rows, runs),
+            evolved_signals(rows, _finished_in_all(results["coevolution"], results["frozen"], two)),
         ]
+
+
+def _finished_in_all(*arms: Results) -> list[int]:
+    return sorted(set.intersection(*(set(arm.finished) for arm in arms)))
 
 
 def _of_tails(results: Mapping[str, Results]) -> list[Claim]:
@@ -67,7 +72,7 @@ def _of_tails(results: Mapping[str, Results]) -> list[Claim]:
         Claim(
             "recognition",
             "The share of runs whose champion answers the long tail 0.7 or more above the short one and nothing.",
-            proportion(results["birds"].runs["recognition"] >= 0.7),
+            proportion(results["birds"].runs["recognition"].dropna() >= 0.7),
             Expected(above=0.75),
             "paper",
         ),
@@ -96,13 +101,14 @@ def versions(own: Float[np.ndarray, "rows columns"]) -> dict[str, Float[np.ndarr
 
 @once_for_results
 def _symmetry(results: Results) -> pd.DataFrame:
-    """Each replicate's response to each version, averaged over the patterns."""
+    """Each replicate's response to each version, averaged over the patterns, if its runs of all of them finished."""
 
     def stimuli(task: Any) -> dict[str, Any]:
         return {name: task.at_every_place(picture) for name, picture in versions(task.accepted).items()}
 
     answers = results.play(stimuli).query("output == 'response'").join(results.runs["replicate"], on="run")
-    return answers.pivot_table("response", "replicate", "stimulus")[list(_VERSIONS)]
+    whole = answers[~answers["replicate"].isin(results.runs["replicate"][results.failed])]
+    return whole.pivot_table("response", "replicate", "stimulus")[list(_VERSIONS)]
 
 
 def _of_symmetry(results: Results) -> list[Claim]:
@@ -128,12 +134,12 @@ def _of_coevolution(results: Mapping[str, Results]) -> list[Claim]:
     def last(arm: str, name: str) -> Float[np.ndarray, " runs"]:
         return np.asarray(results[arm].history[name][:, -1])
 
-    def apart(arm: str) -> Float[np.ndarray, " runs"]:
+    def apart(arm: str) -> "pd.Series[float]":
         means = [
             [results[arm].population_genes(run, role=role)["signal"].mean(0) for run in results[arm].finished]
             for role in ("signaller", "rival")
         ]
-        return np.asarray(np.abs(np.subtract(means[0], means[1])).mean((1, 2)))
+        return pd.Series(np.abs(np.subtract(means[0], means[1])).mean((1, 2)), results[arm].finished)
 
     def extremity(arm: str) -> Float[np.ndarray, " runs"]:
         return np.asarray((last(arm, "signaller.mean_extremity") + last(arm, "rival.mean_extremity")) / 2)
@@ -146,7 +152,9 @@ def _of_coevolution(results: Mapping[str, Results]) -> list[Claim]:
         Claim(
             "greatest-exaggeration",
             "The same, at its peak.",
-            mean_estimate(results["coevolution"].history["signaller.mean_tail"].max("generation") - start),
+            mean_estimate(
+                results["coevolution"].history["signaller.mean_tail"].max("generation", skipna=False) - start
+            ),
         ),
         Claim(
             "comparing-exaggerates",

@@ -2,13 +2,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import scipy  # whose slow parts load only when used
 from jaxtyping import Float
 
 from evojax_sensory import Illustration, Results, setting
 from evojax_sensory.reports import mean_estimate, new_figure, paired_difference
-from evojax_sensory.studies import NEGATIVE, POSITIVE, Arm, Claim, Expected, Study
+from evojax_sensory.studies import NEGATIVE, POSITIVE, Arm, Claim, Expected, Study, finished_among, for_finished
 
 from ._figures import Groups, cone_counts, male_colours, mosaics, sensitivities
 from ._ideal import d_prime_grid, d_primes
@@ -76,7 +75,8 @@ class SensoryDriveStudy(Study):
 
 
 def _groups(results: Results, titles: Mapping[str, Any]) -> Groups:
-    return {title: (results, runs["run"].tolist()) for title, runs in zip(titles, results.runs_by_cell(), strict=True)}
+    cells = zip(titles, results.runs_by_cell(), strict=True)
+    return {title: (results, finished_among(results, runs["run"])) for title, runs in cells}
 
 
 def _of_eyes(results: Mapping[str, Results]) -> list[Claim]:
@@ -160,11 +160,11 @@ def _of_tuning(results: Mapping[str, Results]) -> list[Claim]:
 
 
 def _of_mosaics(results: Results) -> list[Claim]:
-    def long_shares(runs: pd.DataFrame) -> Float[np.ndarray, "runs pixels"]:
-        counts = np.asarray(cone_counts(results.champions(runs["run"].tolist()).stacked))
+    def long_shares(runs: list[int]) -> Float[np.ndarray, "runs pixels"]:
+        counts = np.asarray(cone_counts(results.champions(runs).stacked))
         return np.asarray(counts[..., -1] / counts.sum(-1))
 
-    cheap, even, dear = map(long_shares, results.runs_by_cell())
+    cheap, even, dear = (for_finished(results, cell["run"], long_shares) for cell in results.runs_by_cell())
     half = (side := round(even.shape[1] ** 0.5)) * (side // 2)
     return [
         Claim(

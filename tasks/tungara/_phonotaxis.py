@@ -93,7 +93,7 @@ def phonotaxis(results: Results, table: str | os.PathLike[str]) -> pd.DataFrame:
     tests: list[Test] = []
 
     def stimuli(task: Any) -> dict[str, Any]:
-        tests[:] = read_tests(Path(table), task)
+        tests[:] = read_tests(Path(table).expanduser(), task)
         return {str(number): test.played for number, test in enumerate(tests, 1)}
 
     answers = results.play(stimuli)

@@ -90,10 +90,11 @@ def _stacked(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
 
 def _learning(results: Mapping[str, Results]) -> list[Claim]:
     def recognising(arm: str) -> Estimate:
-        return proportion(results[arm].runs["call_response"] - results[arm].runs["noise_response"] >= _LEAD)
+        leads = results[arm].runs["call_response"] - results[arm].runs["noise_response"]
+        return proportion(leads.dropna() >= _LEAD)
 
     stages = range(results["mimetic"].task().stage_count())
-    spent = results["mimetic"].generations_in_stages().reindex(columns=stages)
+    spent = results["mimetic"].generations_in_stages().reindex(results["mimetic"].finished, columns=stages)
     return [
         Claim(
             "recognition",
@@ -115,7 +116,7 @@ def _learning(results: Mapping[str, Results]) -> list[Claim]:
         Claim(
             "history-eases-the-modern-call",
             "Generations for the modern call after the mimetic history, less those for it with no history.",
-            mean_estimate(spent[stages[-1]] - results["modern"].generations_to_criterion()),
+            mean_estimate(spent[stages[-1]] - results["modern"].generations_to_criterion()[results["modern"].finished]),
             NEGATIVE,
         ),
     ]

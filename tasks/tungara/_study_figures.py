@@ -76,7 +76,7 @@ def stage_lengths(results: Mapping[str, Results]) -> Illustration:
     axes = figure.subplots()
     last = results["mimetic"].task().stage_count()
     for shift, (history, each) in zip((-0.04, 0.04, 0), results.items(), strict=True):
-        spent = each.generations_in_stages()
+        spent = each.generations_in_stages().loc[each.finished]
         first = last - each.task().stage_count() + 1
         plot_means(axes, first + shift + np.arange(spent.shape[1]), spent, **_STYLES[history])
     axes.set(xlabel="Stage (the last is the modern call)", ylabel="Generations to the criterion", ylim=(0, None))

@@ -1,10 +1,11 @@
+import jax
 import jax.numpy as jnp
 import jax.random as jr
 import numpy as np
 import pytest
 
 from evojax_sensory import Score, check
-from evojax_sensory.experiments import registered
+from evojax_sensory.experiments import check_experiment, design_experiment, registered
 from evojax_sensory.experiments.checks import _check
 from tests.toys import Peak
 
@@ -19,7 +20,13 @@ def complaints(task):
     "task", [pytest.param(name, marks=[pytest.mark.thorough] * (name in LIKE_ANOTHER)) for name in registered("tasks")]
 )
 def test_every_installed_task_passes(task):
-    assert [each.outcome for each in check(task)] == ["passed"] * 7
+    assert [each.outcome for each in check_experiment(design_experiment(task))] == ["passed"] * 7
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("task", registered("tasks"))
+def test_every_installed_tasks_figures_pass(task):
+    assert complaints(task) == {}
 
 
 @pytest.mark.parametrize(
@@ -48,3 +55,37 @@ def test_disagreement_with_vmap_is_noticed(monkeypatch):
     real = _check.population_map
     monkeypatch.setattr(_check, "population_map", lambda live: real(lambda one, stimuli: live(one, stimuli + 1)))
     assert list(complaints(Peak())) == ["agreement with vmap"]
+
+
+def decay(activity):
+    return 0.9 * activity
+
+
+class Unrolled(Peak):
+    def score(self, individual, stimuli, key):
+        activity = individual["x"]
+        for _ in range(300):
+            activity = decay(activity)
+        return Score(activity.sum())
+
+
+def test_a_long_python_loop_is_found_and_not_compiled():
+    _, loop, others = check(Unrolled())
+    assert (loop.outcome, others.outcome) == ("warning", "skipped")
+    assert f"test_check.py, line {decay.__code__.co_firstlineno + 1}, is run 300 times" in loop.advice
+    assert "jax.lax.scan" in loop.advice
+
+
+def test_a_tasks_figures_are_tried_on_a_task_that_scans():
+    class Misdrawn(Peak):
+        def score(self, individual, stimuli, key):
+            return Score(jax.lax.scan(lambda x, _: (decay(x), None), individual["x"], length=300)[0].sum())
+
+        def report_figures(self, results, runs):
+            return results.champion(runs[0])["y"]
+
+    line = Misdrawn.report_figures.__code__.co_firstlineno + 1
+    ((name, (outcome, advice)),) = complaints(Misdrawn()).items()
+    assert (name, outcome) == ("figures", "failed")
+    assert f"test_check.py, line {line}" in advice
+    assert "KeyError: 'y'" in advice

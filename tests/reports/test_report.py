@@ -6,10 +6,14 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
-from evojax_sensory import Notice, evolve, load, report
+from evojax_sensory import Illustration, InputError, Notice, evolve, load, report
+from evojax_sensory.experiments import Runner, design_experiment
+from evojax_sensory.reports import Page, comparable_runs, own_drawings, write_page
 from evojax_sensory.reports._curves import learning_curves
 from evojax_sensory.reports._outcomes import sweep_figures
+from evojax_sensory.reports._report import _outcomes, _warnings
 from tests.toys import Peak
 
 TEXTS = ["<script>document.title = 'pwned'</script>", r"""=1+1 "a" 'b' $(c) $\d$"""]
@@ -64,3 +68,54 @@ def test_figures_are_saved_as_svg_or_pdf_even_without_the_task(swept, tmp_path):
 def test_the_smallest_experiment_has_a_report(tmp_path, generations):
     evolve(Peak(), generations=generations, population=2, replicates=1, out=tmp_path)
     assert "fitness" in (tmp_path / "report.html").read_text()
+
+
+def test_a_page_removes_the_figures_of_the_last_one_and_no_other_file(tmp_path):
+    def write(titles, figure_format):
+        caption = "Saved as figures/09-mine.svg.</figcaption>"
+        figures = [Illustration(title, caption, Figure()) for title in titles]
+        write_page(Page("", "", [], [], figures, []), tmp_path, figure_format)
+        return sorted(path.name for path in (tmp_path / "figures").iterdir())
+
+    assert write(["Ear", "Eye"], "pdf") == ["01-ear.pdf", "01-ear.svg", "02-eye.pdf", "02-eye.svg"]
+    shutil.copy(tmp_path / "figures/01-ear.svg", tmp_path / "figures/09-mine.svg")
+    assert write(["Eye"], "svg") == ["01-eye.svg", "09-mine.svg"]
+
+
+def with_bad_mathematics():
+    figure = Figure()
+    figure.suptitle(r"$\nonsense$")
+    return [Illustration("Tuning", "", figure)]
+
+
+@pytest.mark.parametrize(
+    ("draw", "cause"),
+    [
+        (lambda: 1 / 0, "ZeroDivisionError"),
+        (lambda: None, "must return a list of Illustration"),
+        (lambda: [Figure()], "must return a list of Illustration"),
+        (with_bad_mathematics, "'Tuning' cannot be drawn"),
+    ],
+)
+def test_a_fault_in_a_tasks_figures_has_its_file_and_line(draw, cause):
+    class Misdrawn(Peak):
+        def report_figures(self, results, runs):
+            return draw()
+
+    with pytest.raises(InputError, match=rf"(?s)test_report\.py, line \d+\).*{cause}"):
+        own_drawings(Misdrawn(), "svg", None, [])
+
+
+def test_runs_that_ended_in_different_stages_are_not_averaged_together(tmp_path):
+    staged = {"stages": {"target": [0.0, 100.0]}, "criterion": "mean_weather>0"}
+    Runner(design_experiment(Peak, generations=1, population=4, replicates=8, **staged), tmp_path).run()
+    results = load(tmp_path)
+    moved_on = (results.history["mean_weather"][:, 0] > 0).to_numpy()
+    assert 0 < moved_on.sum() < 8
+    assert comparable_runs(results)["run"].tolist() == np.flatnonzero(moved_on).tolist()
+    last, first = _outcomes(results).rows
+    assert (last[:2], first[:2]) == (["0", str(moved_on.sum())], ["1", str((~moved_on).sum())])
+    assert float(last[2].split()[0]) < -9000 < -10 < float(first[2].split()[0])
+
+    results.runs.loc[0, "luck"] = np.nan
+    assert "no finite luck" in _warnings(results)[-1]

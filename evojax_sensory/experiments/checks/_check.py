@@ -20,14 +20,20 @@ from ...task import FOCAL, Score
 from .._diagnosis import explained
 from ..design import Experiment
 from ..run import Runner
+from ._loops import PythonLoop, longest_python_loop
 
 _ROUNDS = 3
+_LONG_LOOP_TURNS = 100
+_UNBEARABLE_LOOP_TURNS = 250
 
 
 class Check(NamedTuple):
     name: str
-    outcome: Literal["passed", "warning", "failed"]
+    outcome: Literal["passed", "warning", "failed", "skipped"]
     advice: str = ""
+
+
+_SKIPPED = Check("other checks", "skipped", "Each would compile that loop again. Change it, and check once more.")
 
 
 def check_experiment(experiment: Experiment) -> list[Check]:
@@ -40,10 +46,25 @@ def check_experiment(experiment: Experiment) -> list[Check]:
     run = Run(evolution, evolution.anatomies(), jr.key(0), batch.target)
     checks = [Check("shapes", "passed")]
     with explained(evolution.task):
+        loop = longest_python_loop(run)
+        if loop is not None and loop.turns >= _LONG_LOOP_TURNS:
+            checks.append(_advice_on(loop))
+            if loop.turns >= _UNBEARABLE_LOOP_TURNS:
+                return [*checks, _SKIPPED]
         for role in run.tasks:
             of_role = "" if role == FOCAL else f" ({role})"
             checks += [each._replace(name=each.name + of_role) for each in _Examination(run, role).checks()]
     return [*checks, _path(batch)]
+
+
+def _advice_on(loop: PythonLoop) -> Check:
+    return Check(
+        "Python loops",
+        "warning",
+        f"{loop.file}, line {loop.line}, is run {loop.turns:,} times, and each is compiled on its own, which can take "
+        "minutes. Write the loop as state, outputs = jax.lax.scan(step, state, inputs), or use jax.vmap if its turns "
+        "are independent.",
+    )
 
 
 def _path(usual: Batch) -> Check:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..._user_paths import user_path
 from ...costs import Costs
 from ...errors import InputError, notify
 from ...evolution import NSGA2, AbstractAlgorithm
@@ -43,7 +44,7 @@ def design_experiment(
     for name in set(settings) & set(sweep).union(*cells):
         raise InputError(f"{name} is both set and swept. Keep one of the two.")
     if isinstance(task, str | os.PathLike) and str(task).lower().endswith(".toml"):
-        task, request = _from_file(Path(task), settings, sweep, cells)
+        task, request = _from_file(user_path(task), settings, sweep, cells)
         from_file, expanded = request.settings, request.cells
         protocol, stages = protocol or request.protocol, stages or request.stages
     else:

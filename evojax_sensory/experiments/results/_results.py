@@ -15,6 +15,7 @@ import pandas as pd
 from jaxtyping import PyTree
 from numpy.typing import ArrayLike, NDArray
 
+from ..._user_paths import user_path
 from ...engine import cast
 from ...errors import InputError
 from ...task import FOCAL
@@ -40,8 +41,6 @@ from ._strongest import Strongest, search
 if TYPE_CHECKING:
     import xarray as xr
 
-_EAGER_BYTES = 2**26
-
 
 class Results:
     """What `evolve` and `load` return. Files are read when they are first needed.
@@ -66,13 +65,9 @@ class Results:
     @functools.cached_property
     def history(self) -> "xr.Dataset":
         """Best and mean scores and genetic diversity by `run` and `generation`, and the champions' genes."""
-        import xarray as xr  # which is slow to import
+        from ._history import open_history  # xarray is slow to import
 
-        path = self._tables / HISTORY
-        opener = (
-            xr.load_dataset if path.stat().st_size < _EAGER_BYTES else functools.partial(xr.open_dataset, cache=False)
-        )
-        return opener(path, engine="h5netcdf")
+        return open_history(self._tables / HISTORY)
 
     @functools.cached_property
     def front(self) -> pd.DataFrame | None:
@@ -179,7 +174,7 @@ class Results:
         generation: int | None = None,
     ) -> pd.DataFrame:
         """Play the stimuli in `files` to the champions, or to everyone in the last or an ancestral population."""
-        paths = [Path(files)] if isinstance(files, str | os.PathLike) else [Path(file) for file in files]
+        paths = [user_path(files)] if isinstance(files, str | os.PathLike) else [user_path(file) for file in files]
         return self.play(stimuli_in(paths), runs=runs, whole_population=whole_population, generation=generation)
 
     def play(
@@ -207,12 +202,14 @@ class Results:
         The search sets out from the task's usual stimulus, or from the first in the file `like`. With
         `same_total`, what it finds holds no more light or sound in all than that one.
         """
-        return search(self, self.finished if runs is None else runs, output, Path(like) if like else None, same_total)
+        start = user_path(like) if like else None
+        return search(self, self.finished if runs is None else runs, output, start, same_total)
 
     def save(self, out: str | os.PathLike[str]) -> Path:
         """Copy the results to a new or empty folder. Those of `evolve` without `out` are otherwise temporary."""
-        Folder(Path(out)).require_empty()
-        return Path(shutil.copytree(self.folder, out, dirs_exist_ok=True))
+        destination = user_path(out)
+        Folder(destination).require_empty()
+        return Path(shutil.copytree(self.folder, destination, dirs_exist_ok=True))
 
     def __repr__(self) -> str:
         return f"<Results of {self.manifest.name}: {len(self.finished)} of {self.manifest.run_count} runs finished>"

@@ -5,7 +5,7 @@ import functools
 import io
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import h5netcdf
 import h5py
@@ -21,6 +21,15 @@ STATES = "missing", "unfinished", "finished", "failed"
 """The meanings of the values of `state`."""
 
 
+class _Gene(NamedTuple):
+    role: str
+    path: str
+
+    @property
+    def name(self) -> str:
+        return f"champion.{column(self.role, self.path)}"
+
+
 @contextlib.contextmanager
 def history_file(path: Path, manifest: Manifest, shards: Iterable[Shard]) -> Iterator["HistoryFile"]:
     """An empty file with room for the genes of these shards."""
@@ -29,29 +38,32 @@ def history_file(path: Path, manifest: Manifest, shards: Iterable[Shard]) -> Ite
         h5py.File(stream, "w", track_order=True) as plain,
         h5netcdf.File(plain, "w") as file,
     ):
-        yield HistoryFile(file, plain, manifest, _gene_shapes(shards))
+        yield HistoryFile(file, plain, manifest, *_contents(shards))
 
 
 class HistoryFile:
     """Values go in through the `plain` HDF5 view of the same file, which is three times as quick."""
 
-    def __init__(self, file: Any, plain: Any, manifest: Manifest, gene_shapes: dict[str, tuple[int, ...]]) -> None:
+    def __init__(
+        self, file: Any, plain: Any, manifest: Manifest, columns: list[str], gene_shapes: dict[_Gene, tuple[int, ...]]
+    ) -> None:
         self.file, self.seconds, self.devices = file, 0.0, set[str]()
+        self._names = _variable_names({name: name for name in columns} | {gene: gene.name for gene in gene_shapes})
         self._dataset = functools.cache(plain.__getitem__)
         file.attrs.update(format=FORMAT, task=manifest.name)
         for name, size in {"run": manifest.run_count, "generation": manifest.generations}.items():
             file.dimensions[name] = size
             file.create_variable(name, (name,), data=np.arange(size, dtype=np.int32))
-        for name, shape in gene_shapes.items():
+        for gene, shape in gene_shapes.items():
+            name = self._names[gene]
             axes = {f"{name}.axis{axis}": size for axis, size in enumerate(shape)}
             file.dimensions.update(axes)
             file.create_variable(name, ("run", *axes), np.float32, fillvalue=np.float32("nan"))
 
     def add(self, shard: Shard, finished: NDArray[np.bool_]) -> None:
         self.seconds, self.devices = self.seconds + shard.seconds, self.devices | {shard.device}
-        for name, values in zip(
-            map(_variable, shard.columns), np.moveaxis(shard.arrays["history"], -1, 0), strict=True
-        ):
+        for record, values in zip(shard.columns, np.moveaxis(shard.arrays["history"], -1, 0), strict=True):
+            name = self._names[record]
             if name not in self.file.variables:
                 self.file.create_variable(name, ("run", "generation"), np.float32, fillvalue=np.float32("nan"))
             self._put(name, shard.runs, values)
@@ -60,7 +72,7 @@ class HistoryFile:
             for role in shard.genomes[index]:
                 genes = packed_genes(shard.arrays, f"champion.{role}").of(rows)
                 for name, values in shard.genome(rows[0], role).unpack(genes).items():
-                    self._put(_gene_variable(role, name), shard.runs[rows], values)
+                    self._put(self._names[_Gene(role, name)], shard.runs[rows], values)
 
     def _put(self, name: str, runs: NDArray[np.int64], values: NDArray[Any]) -> None:
         if values.size:
@@ -85,23 +97,30 @@ class HistoryFile:
         )
 
 
-def _gene_shapes(shards: Iterable[Shard]) -> dict[str, tuple[int, ...]]:
-    """The shape that holds an array of genes in every cell. Smaller ones are padded with NaN."""
-    shapes: dict[str, tuple[int, ...]] = {}
+def _contents(shards: Iterable[Shard]) -> tuple[list[str], dict[_Gene, tuple[int, ...]]]:
+    """What is recorded, and the shape that holds an array of genes in every cell. Smaller ones are padded with NaN."""
+    columns: dict[str, None] = {}
+    shapes: dict[_Gene, tuple[int, ...]] = {}
     for shard in shards:
+        columns |= dict.fromkeys(shard.columns)
         for role, segments in shard.genomes[0].items():
             for segment in segments:
-                name, shape = _gene_variable(role, segment["name"]), segment["shape"]
-                shapes[name] = tuple(map(max, shape, shapes.get(name, shape)))
-    return shapes
+                gene = _Gene(role, segment["name"])
+                shapes[gene] = tuple(map(max, segment["shape"], shapes.get(gene, segment["shape"])))
+    return list(columns), shapes
 
 
-def _gene_variable(role: str, name: str) -> str:
-    return _variable(f"champion.{column(role, name)}")
-
-
-def _variable(name: str) -> str:
-    return name.replace("/", "_")  # which would open a group
+def _variable_names(wanted: dict[str | _Gene, str]) -> dict[str | _Gene, str]:
+    """A slash would open a group, and becomes an underscore. A name that is then taken gets another at its end."""
+    names = {}
+    taken = set()
+    for content in sorted(wanted, key=lambda content: "/" in wanted[content]):
+        name = wanted[content].replace("/", "_")
+        while name in taken:
+            name += "_"
+        names[content] = name
+        taken.add(name)
+    return names
 
 
 class _ErrorsOnClose(io.FileIO):
