@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .errors import InputError as InputError
     from .errors import Notice as Notice
     from .errors import RunsFailed as RunsFailed
+    from .errors import TaskChanged as TaskChanged
     from .errors import notify as notify
     from .evolution import Bits as Bits
     from .evolution import Choice as Choice
@@ -39,7 +40,7 @@ _NAMES = {
     "_api": ["calibrate", "check", "evolve"],
     "_configure": ["configure"],
     "engine": ["population_map"],
-    "errors": ["InputError", "Notice", "RunsFailed", "notify"],
+    "errors": ["InputError", "Notice", "RunsFailed", "TaskChanged", "notify"],
     "evolution": ["Bits", "Choice", "Fixed", "Real"],
     "experiments": ["Results", "Slurm", "load", "status", "strongest_stimulus"],
     "reports": ["report", "show"],

@@ -16,6 +16,9 @@ ResultFolder = Annotated[Path, Argument(metavar="DIR", parser=user_path, help="A
 TaskFile = Annotated[
     str | None, Option("--task", metavar="FILE.py", help="The task or study, if it is not an installed one.")
 ]
+AllowChanged = Annotated[
+    bool, Option("--allow-changed", help="Use the task even if the animals would behave otherwise under it.")
+]
 Population = Annotated[int | None, Option(help="Individuals in each population. [default: 128, or the task's]")]
 Algorithm = Annotated[
     str | None, Option(help="ga, nsga2, map-elites, cma-es, sep-cma-es, open-es, pgpe or gradient. [default: ga]")

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ._options import ResultFolder, TaskFile
+from ._options import AllowChanged, ResultFolder, TaskFile
 
 Runs = Annotated[list[int] | None, Option("--run", help="Ask only this run. Repeatable.")]
 
@@ -15,6 +15,7 @@ Runs = Annotated[list[int] | None, Option("--run", help="Ask only this run. Repe
 def report(
     folder: ResultFolder,
     task: TaskFile = None,
+    allow_changed: AllowChanged = False,
     pdf: Annotated[bool, Option("--pdf", help="Save the figures as PDF instead of SVG.")] = False,
 ) -> None:
     """Rebuild the tables and the report from what a folder holds, finished or not."""
@@ -25,9 +26,9 @@ def report(
     configure()
     figure_format: FigureFormat = "pdf" if pdf else "svg"
     if is_study(folder):
-        conclude(folder, task, figure_format)
+        conclude(folder, task, figure_format, allow_changed)
     else:
-        report(load(folder, task=task), figure_format=figure_format)
+        report(load(folder, task=task, allow_changed=allow_changed), figure_format=figure_format)
     print(folder / "report.html")
 
 
@@ -59,13 +60,15 @@ def probe(
     everyone: Annotated[bool, Option("--population", help="Ask every individual of the last population.")] = False,
     generation: Annotated[int | None, Option(help="Ask the population of this generation's snapshot.")] = None,
     task: TaskFile = None,
+    allow_changed: AllowChanged = False,
 ) -> None:
     """Play new stimuli to the champions, and print their responses as CSV."""
     from .. import configure, load
     from ..experiments import as_csv
 
     configure()
-    responses = load(folder, task=task).probe(files, runs=runs, whole_population=everyone, generation=generation)
+    results = load(folder, task=task, allow_changed=allow_changed)
+    responses = results.probe(files, runs=runs, whole_population=everyone, generation=generation)
     sys.stdout.write(as_csv(responses))
 
 
@@ -76,6 +79,7 @@ def strongest(
     like: Annotated[Path | None, Option(metavar="FILE", help="Set out from this probe.")] = None,
     same_total: Annotated[bool, Option("--same-total", help="Allow no more light or sound in all.")] = False,
     task: TaskFile = None,
+    allow_changed: AllowChanged = False,
 ) -> None:
     """Find and draw each champion's strongest stimulus, and print the responses as CSV."""
     import pandas as pd
@@ -85,7 +89,7 @@ def strongest(
     from ..reports import report_strongest
 
     configure()
-    results = load(folder, task=task)
+    results = load(folder, task=task, allow_changed=allow_changed)
     found = results.strongest(runs, output=output, like=like, same_total=same_total)
     sys.stdout.write(as_csv(pd.DataFrame(found).drop(columns=["usual", "stimulus"])))
     print(report_strongest(results, found), file=sys.stderr)

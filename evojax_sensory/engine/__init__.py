@@ -5,7 +5,7 @@ from ._cells import STATIC_ARRAY_WARNING, Group, group_cells, program_key
 from ._devices import all_devices
 from ._evolution import Evolution, Population, Run, RunState, cast, column, run_key
 from ._history import History
-from ._judging import CONTEST_ROUNDS, FRESH_ROUNDS, Champion, Front, fresh_round
+from ._judging import CONTEST_ROUNDS, FRESH_ROUNDS, Champion, Front
 from ._mapping import jit_for_one_call, population_map
 from ._race import PathChoice, choose_path, describe_loops
 from ._replay import champions_lives, founders_lives
@@ -33,7 +33,6 @@ __all__ = [
     "column",
     "describe_loops",
     "founders_lives",
-    "fresh_round",
     "group_cells",
     "jit_for_one_call",
     "population_map",

@@ -88,6 +88,7 @@ class SepCMAES(AbstractStrategy):
     """
 
     kind: ClassVar[str] = "sep-cma-es"
+    revision: ClassVar[int] = 2  # the first had the learning rates of a whole matrix
     step_size: float = setting(0.1, _STEP_SIZE, unit="gene scales", gt=0)
 
     def strategy(self, evosax: ModuleType, samples: int, point: Float[Array, " genes"]) -> tuple[Any, Any]:

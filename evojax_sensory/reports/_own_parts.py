@@ -6,7 +6,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from ..errors import InputError
+from ..errors import InputError, TaskChanged
 from ..experiments import Results, explained
 from ..task import Illustration
 from ._figure_files import Drawing, FigureFormat, drawn
@@ -18,11 +18,10 @@ _MOST_CELLS_DRAWN = 4
 
 def parts_from_task(results: Results, figure_format: FigureFormat) -> tuple[list[Drawing], list[Table]]:
     """The figures and facts of each cell if there are few, else of the first and the last."""
-    by_cell = results.manifest.runs_by_cell(results.finished)
-    cells = sorted(by_cell) if len(by_cell) <= _MOST_CELLS_DRAWN else [min(by_cell), max(by_cell)]
+    by_cell = _cells_drawn(results)
     drawings: list[Drawing] = []
     tables: list[Table] = []
-    for cell in cells:
+    for cell in by_cell:
         task = results.task(by_cell[cell][0])
         swept = ", ".join(f"{name} = {value_labels([x])[0]}" for name, x in results.manifest.cells[cell].items())
         where = f" ({swept})" if swept else ""
@@ -33,6 +32,23 @@ def parts_from_task(results: Results, figure_format: FigureFormat) -> tuple[list
         if facts and not any(table.rows == facts for table in tables):
             tables.append(Table(f"Inputs{where}", "", [], facts))
     return drawings, tables
+
+
+def require_the_same_animals(results: Results) -> None:
+    """A report is not replaced by one that shows other animals than those that evolved."""
+    for runs in _cells_drawn(results).values():
+        try:
+            results.task(runs[0])
+        except TaskChanged:
+            raise
+        except Exception:  # without its task, a report only lacks the task's own figures, and says why
+            return
+
+
+def _cells_drawn(results: Results) -> dict[int, list[int]]:
+    by_cell = results.manifest.runs_by_cell(results.finished)
+    cells = sorted(by_cell) if len(by_cell) <= _MOST_CELLS_DRAWN else [min(by_cell), max(by_cell)]
+    return {cell: by_cell[cell] for cell in cells}
 
 
 def own_drawings(owner: Any, figure_format: FigureFormat, *arguments: Any) -> list[Drawing]:

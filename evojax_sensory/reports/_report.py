@@ -3,7 +3,6 @@
 import collections
 import os
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -13,11 +12,12 @@ from ..experiments import Folder, Results, load, refresh_tables
 from ..task import Illustration
 from ._archives import archive_figures
 from ._curves import learning_curves
+from ._details import details
 from ._figure_files import Drawing, FigureFormat
 from ._fronts import front_figures
 from ._labels import value_labels
 from ._outcomes import outcome_names, sweep_figures
-from ._own_parts import parts_from_task
+from ._own_parts import parts_from_task, require_the_same_animals
 from ._page import Page, Table, write_page
 from ._records import nonfinite_records
 from ._stages import stage_figures
@@ -31,6 +31,7 @@ _MOST_CELLS_LISTED = 100
 def report(results: Results | str | os.PathLike[str], *, figure_format: FigureFormat = "svg") -> Path:
     """Rebuild the tables, the figures and report.html from what a result folder holds, finished or not."""
     results = results if isinstance(results, Results) else load(results)
+    require_the_same_animals(results)
     refresh_tables(Folder(results.folder))
     manifest, warnings = results.manifest, _warnings(results)
     with house_style():
@@ -41,13 +42,15 @@ def report(results: Results | str | os.PathLike[str], *, figure_format: FigureFo
             warnings.append(f"The task's own figures are left out. {cause}")
             notify(warnings[-1])
             own_figures, facts = [], []
+        if results.allowed_changes:
+            warnings.append(f"The task's own figures are drawn with changed code: {results.allowed_changes[0]}.")
         drawings = front_figures, archive_figures, sweep_figures, stage_figures, learning_curves
         usual = [figure for draw in drawings for figure in draw(results)]
         figures: list[Illustration | Drawing] = [*usual, *own_figures] if manifest.swept else [*own_figures, *usual]
         against_ideal, of_efficiency = yardstick_parts(results)
         outcomes = [_outcomes(results), *against_ideal] if results.finished else []
         page = Page(
-            manifest.name, _summary(results), warnings, outcomes + facts, [*of_efficiency, *figures], _details(results)
+            manifest.name, _summary(results), warnings, outcomes + facts, [*of_efficiency, *figures], details(results)
         )
         return write_page(page, results.folder, figure_format)
 
@@ -121,33 +124,3 @@ def _outcomes(results: Results) -> Table:
     ]
     note += f" These are the first {len(shown)} of {cells.ngroups:,} rows." * (len(shown) < cells.ngroups)
     return Table("Outcome", note, [*swept, "runs", *names[:3]], rows)
-
-
-def _details(results: Results) -> list[Table]:
-    manifest, record = results.manifest, results.manifest.provenance
-
-    def row(name: str, value: Any) -> list[str]:
-        return [
-            name,
-            "swept" if name in manifest.swept else f"{value} {record['units'].get(name, '') * (value != 'none')}",
-        ]
-
-    settings = [
-        row(*item) for table in (manifest.schedule, manifest.settings, manifest.algorithm) for item in table.items()
-    ]
-    settings = [
-        [name, "in stages: " + ", ".join(map(str, manifest.stages[name])) if name in manifest.stages else value]
-        for name, value in settings
-    ]
-    paths = [f"{each.path}, on {each.device}. {each.reason}" for each in Folder(results.folder).paths()]
-    provenance = [
-        ["Started", record["started"]],
-        ["Evolved on", f"{results.history.attrs['devices']}, in {results.history.attrs['seconds']:.1f} s"],
-        *(["Path", path] for path in dict.fromkeys(paths)),
-        ["Versions", ", ".join(f"{name} {version}" for name, version in record["versions"].items())],
-        *(["Input", f"{name} (SHA-256 {digest[:12]}…)"] for name, digest in record["inputs"].items()),
-    ]
-    return [
-        Table("Settings", "experiment.toml holds them all, and can be run again.", [], settings),
-        Table("Provenance", "", [], provenance),
-    ]

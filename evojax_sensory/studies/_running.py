@@ -136,7 +136,9 @@ def _describe(study: Study, source: str | None, folder: Path) -> None:
         path.write_text(tomli_w.dumps(document | {"settings": settings}), encoding="utf-8")
 
 
-def conclude(folder: Path, study: StudyLike | None = None, figure_format: FigureFormat = "svg") -> pd.DataFrame:
+def conclude(
+    folder: Path, study: StudyLike | None = None, figure_format: FigureFormat = "svg", allow_changed: bool = False
+) -> pd.DataFrame:
     """Write findings.csv and the reports of a study whose arms have all been run."""
     stored = read_document(folder / _DESCRIPTION)
     if study is None and (not stored["study"] or as_file(stored["study"])):
@@ -147,7 +149,7 @@ def conclude(folder: Path, study: StudyLike | None = None, figure_format: Figure
     for part in parts_of(folder):
         if not Folder(part).manifest_path.exists() or not status(part, ask_slurm=False).is_over:
             raise NotFinished(f"{part} is not finished, so the study has no verdicts yet. Run the study again.")
-    results = {name: Results(folder / name, arm.task) for name, arm in made.arms().items()}
+    results = {name: Results(folder / name, arm.task, allow_changed=allow_changed) for name, arm in made.arms().items()}
     failures = _failures(results)
     for message in failures:
         notify(message)

@@ -62,7 +62,7 @@ def test_tables_open_without_their_shards_and_a_newer_format_is_refused(swept, t
     shutil.rmtree(copy / "shards")
     pd.testing.assert_frame_equal(load(copy).runs, swept.runs)
     manifest = copy / "experiment.toml"
-    manifest.write_text(manifest.read_text().replace("format = 1", "format = 99"))
+    manifest.write_text(manifest.read_text().replace("format = 2", "format = 99"))
     with pytest.raises(InputError, match="newer evojax-sensory"):
         load(copy)
 

@@ -133,7 +133,7 @@ Changed.__qualname__ = "Peak"
         ({"generations": 9}, "generations was 10 and is now 9, but it can only grow"),
         ({"settings": {"mutation.size": 0.2}}, "mutation.size was 0.1 and is now 0.2"),
         ({"sweep": {"size": [2, 3], "target": [0.0, 2.0]}}, "the sweep has changed"),
-        ({"task": Changed()}, "the task's source has changed"),
+        ({"task": Changed()}, r"score \(fitness\) has changed"),
     ],
 )
 def test_another_experiment_is_refused_by_its_difference(unbroken, change, message):
@@ -143,27 +143,14 @@ def test_another_experiment_is_refused_by_its_difference(unbroken, change, messa
     assert files_in(unbroken.folder) == before
 
 
-def test_a_changed_input_another_jax_and_other_peoples_files_are_refused(tmp_path):
+def test_a_changed_input_and_other_peoples_files_are_refused(tmp_path):
     (file := tmp_path / "wanted.txt").write_text("1 2")
     with pytest.raises(InputError, match=r"holds other files, such as wanted\.txt"):
         evolve(Template(file), out=tmp_path)
-    manifest = run(tmp_path / "out", Template(file), sweep={}).folder / "experiment.toml"
+    run(tmp_path / "out", Template(file), sweep={})
     file.write_text("1 3")
-    manifest.write_text(manifest.read_text().replace('jax = "', 'jax = "0.0.'))
-    with pytest.raises(InputError, match=r"wanted.txt has changed; jax's version was '0\.0\."):
+    with pytest.raises(InputError, match=r"the input wanted\.txt has changed"):
         run(tmp_path / "out", Template(file), sweep={})
-
-
-def test_a_change_to_a_task_file_or_to_a_helper_beside_it_is_refused(tmp_path):
-    task, helper = tmp_path / "animal.py", tmp_path / "animals_helper.py"
-    helper.write_text("from tests.toys import Peak as Base")
-    task.write_text("from animals_helper import Base\nclass Animal(Base): pass")
-    run(tmp_path / "out", task, sweep={})
-    for file in (helper, task):
-        file.write_text(f"{(text := file.read_text())}\nSCALE = 2")
-        with pytest.raises(InputError, match="the task's source has changed"):
-            run(tmp_path / "out", task, sweep={})
-        file.write_text(text)
 
 
 VICTIM = """

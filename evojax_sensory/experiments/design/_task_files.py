@@ -121,5 +121,5 @@ def _is_neighbour(name: str, package: str) -> bool:
     usual = importlib.util.find_spec(name)
     if usual is None:
         return True
-    places = usual.submodule_search_locations or [usual.origin]
+    places = usual.submodule_search_locations or [usual.origin or ""]
     return not any(_holds_installed_packages(Path(place).parent) for place in places if place)

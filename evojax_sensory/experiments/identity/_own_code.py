@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 import jax.random as jr
 import numpy as np
 
@@ -36,7 +37,7 @@ def digest_of_code(roots: Iterable[Any], classes: Iterable[type]) -> str:
 
 def describe_array(array: Any) -> str:
     """As a program would see it, which is usually in 32 bits."""
-    if isinstance(array, jax.Array) and jax.dtypes.issubdtype(array.dtype, jax.dtypes.prng_key):
+    if isinstance(array, jax.Array) and jnp.issubdtype(array.dtype, jax.dtypes.prng_key):
         array = jr.key_data(array)
     values = np.asarray(array)
     if values.dtype.kind in "fc":

@@ -11,6 +11,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 from jax.extend import core
 
@@ -75,7 +76,7 @@ class _Graph:
         return [self._node(f"result {place}", operation) for place in range(len(equation.outvars))]
 
     def _constant(self, value: Any, aval: Any) -> Node:
-        is_key = jax.dtypes.issubdtype(aval.dtype, jax.dtypes.prng_key)
+        is_key = jnp.issubdtype(aval.dtype, jax.dtypes.prng_key)
         return self._node(describe_array(value if is_key else np.asarray(value, aval.dtype)))
 
     def _node(self, label: str, *operands: Node) -> Node:

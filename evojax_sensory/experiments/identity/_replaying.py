@@ -39,7 +39,7 @@ class Replayer:
     def founders(self, cell: Evolution, stored: StoredRun, seeds: tuple[int, int], inherited: PyTree) -> str | None:
         record = stored.first_record()
         exact, shaken = self._lives(founders_lives, cell, seeds, inherited)
-        means = {}
+        means: dict[str, float] = {}
         for role, scores in exact.items():
             prefix = column(role, "")
             recorded = {name: f"{prefix}mean_{name.removeprefix(prefix)}" for name in scores}

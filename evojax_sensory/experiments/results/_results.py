@@ -167,7 +167,7 @@ class Results:
         genes = [self.champion_genes(run, role=role) for run in chosen]
         if len({tuple((name, array.shape) for name, array in each.items()) for each in genes}) > 1:
             raise InputError("These champions differ in shape. Ask for the runs of one cell of the sweep.")
-        model_of_run = {}
+        model_of_run: dict[int, PyTree] = {}
         for members in self.manifest.runs_by_cell(chosen).values():
             model_of_run |= dict.fromkeys(members, self._model(members[0], role))
         arrays = {name: np.stack([each[name] for each in genes]) for name in genes[0]}

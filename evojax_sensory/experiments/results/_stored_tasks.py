@@ -127,9 +127,10 @@ def _still_settings(task: Task | type[Task], stored: Mapping[str, Any]) -> dict[
     values = {name: each.declared.formerly for name, each in today.items()}
     values = {name: value for name, value in values.items() if value is not dataclasses.MISSING}
     for name, value in stored.items():
-        # TOML has neither tuples nor None, and only a setting with a plain annotation is converted back.
-        if name in today and is_plain(today[name].value) and as_toml_value(today[name].value) == value:
-            values.pop(name, None)
-        elif name.partition(".")[0] in heads:
+        if name.partition(".")[0] in heads:
             values[name] = value
+    # TOML has neither tuples nor None, and only a setting with a plain annotation is converted back.
+    for name in heads.keys() & today.keys() & stored.keys():
+        if is_plain(today[name].value) and as_toml_value(today[name].value) == stored[name]:
+            del values[name]
     return values

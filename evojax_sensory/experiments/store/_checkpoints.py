@@ -47,7 +47,7 @@ class Checkpoints:
         genomes, genome_of_run = self._distinct_genomes()
         versions, reached = self._reached(generation)
         outcomes, judgement = self._judgement(states, champions)
-        arrays = {
+        arrays: Arrays = {
             "runs": self.runs,
             HISTORY_ARRAY: history,
             "stopped": stopped,

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ...errors import InputError
 from ._folder import Folder
+from ._rereading import again_if_replaced
 from ._shards import Versions
 from ._writing import write_atomically
 
@@ -33,6 +34,7 @@ class Fingerprints(NamedTuple):
     own_code: dict[str, str]  # for each method, a digest of the user's own code that it runs
 
 
+@again_if_replaced
 def read_fingerprints(folder: Folder) -> list[Fingerprints]:
     """The earliest first."""
     found = []

@@ -107,7 +107,8 @@ def _contents(shards: Iterable[Shard]) -> tuple[list[str], dict[_Gene, tuple[int
         for role, segments in shard.genomes[0].items():
             for segment in segments:
                 gene = _Gene(role, segment["name"])
-                shapes[gene] = tuple(map(max, segment["shape"], shapes.get(gene, segment["shape"])))
+                shape = tuple(segment["shape"])
+                shapes[gene] = tuple(map(max, shape, shapes.get(gene, shape)))
     return list(columns), shapes
 
 

@@ -85,7 +85,7 @@ class StoredRuns:
 
     def first_of_each_cell(self) -> Iterator[tuple[int, StoredRun]]:
         """For each cell in which any run has lived, the first such run, with its history."""
-        seen = set()
+        seen: set[int] = set()
         for plan in self.files.shards(self.manifest):
             cells = (plan.runs % len(self.manifest.cells)).tolist()
             if seen.issuperset(cells):
@@ -99,7 +99,7 @@ class StoredRuns:
 
     def versions(self) -> pd.DataFrame:
         """A row for each stretch of a run's generations that one set of versions made."""
-        stretches = []
+        stretches: list[pd.DataFrame] = []
         for plan in self.files.shards(self.manifest):
             try:
                 shard = Shard.read_progress(self.files.shard_path(plan.name))

@@ -1,0 +1,162 @@
+"""What only Python can give a task, and files that share names."""
+
+import shutil
+import sys
+from collections.abc import Callable
+
+import jax
+import jax.numpy as jnp
+import jax.random as jr
+import numpy as np
+import pytest
+
+from evojax_sensory import InputError, Score, Task, TaskChanged, evolve, load, population_map, setting
+from evojax_sensory.experiments import Runner, design_experiment, find_task
+from tests.experiments.identity.projects import as_if_upgraded
+from tests.toys import Peak
+
+SMALL = {"generations": 3, "population": 6, "replicates": 1}
+
+
+def stored(task, folder, **options):
+    Runner(design_experiment(task, **SMALL | options), folder).run()
+
+
+def admits(task, folder, **options):
+    return Runner(design_experiment(task, **SMALL | options), folder).manifest.run_count > 0
+
+
+class Curved(Task):
+    curve: Callable = jnp.abs
+    weights: jax.Array | None = None
+
+    def individual(self, key):
+        return jr.uniform(key, (4,))
+
+    def score(self, genes, stimuli, key):
+        return Score(self.curve(genes if self.weights is None else genes * self.weights).sum())
+
+
+def on_the_host(power):
+    return lambda x: jax.pure_callback(lambda values: np.asarray(values) ** power, x, x, vmap_method="expand_dims")
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda number: Curved(curve=lambda x: x**number),
+        lambda number: Curved(weights=jnp.array([1.0, 1.0, 1.0, number])),
+        lambda number: Curved(curve=on_the_host(number)),
+    ],
+    ids=["a function", "an array", "a callback"],
+)
+def test_functions_and_arrays_count_by_what_they_compute(tmp_path, make):
+    stored(make(2), tmp_path)
+    assert admits(make(2), tmp_path)
+    assert load(tmp_path, task=make(2)).champion(0).shape == (4,)
+    with pytest.raises(InputError, match="different experiment"):
+        admits(make(3), tmp_path)
+    with pytest.raises(TaskChanged):
+        load(tmp_path, task=make(3)).champion(0)
+
+
+def test_defaults_that_toml_cannot_hold_need_no_instance(tmp_path):
+    stored(Curved(), tmp_path)
+    assert load(tmp_path, task=Curved).task(0).weights is None
+
+
+def test_a_new_setting_can_say_how_stored_results_were_made(tmp_path):
+    def later(**options):
+        class Peak_(Peak):
+            offset: float = setting(0.5, "added to every stimulus", **options)
+
+            def stimuli(self, key):
+                return super().stimuli(key) + self.offset
+
+        Peak_.__name__ = "Peak"
+        return Peak_
+
+    stored(Peak(), tmp_path)
+    as_if_upgraded(tmp_path)
+    assert load(tmp_path, task=later(formerly=0.0)).task(0).offset == 0
+    with pytest.raises(TaskChanged, match="would now be"):
+        load(tmp_path, task=later()).task(0)
+
+
+class Chaos(Task):
+    nudge: float = 0.0
+
+    def individual(self, key):
+        return jr.uniform(key, minval=0.1, maxval=0.9)
+
+    def stimuli(self, key):
+        return jr.uniform(key, minval=3.9, maxval=4.0)
+
+    def score(self, start, rate, key):
+        first = jnp.clip(start * (1 + ROUNDING), 0.01, 0.99)
+        return Score(jax.lax.fori_loop(0, 100, lambda _, x: rate * x * (1 - x), first))
+
+
+ROUNDING = 0.0
+
+
+def test_a_chaotic_animal_is_recognised_though_it_rounds_otherwise(tmp_path, monkeypatch):
+    stored(Chaos(), tmp_path)
+    as_if_upgraded(tmp_path)
+    monkeypatch.setitem(globals(), "ROUNDING", 2e-7)
+    assert load(tmp_path, task=Chaos).champion(0).shape == ()
+
+
+def test_heirs_know_their_founders_by_their_genes(tmp_path):
+    stored(Peak(), tmp_path / "ancestors")
+    stored(Peak(), tmp_path / "heirs", founders=tmp_path / "ancestors")
+    moved = shutil.move(tmp_path / "ancestors", tmp_path / "moved")
+    stored(Peak(), moved, replicates=2)
+    assert admits(Peak(), tmp_path / "heirs", founders=moved, replicates=2)
+    stored(Peak(), moved, replicates=2, generations=4)
+    with pytest.raises(InputError, match="founded from have changed"):
+        admits(Peak(), tmp_path / "heirs", founders=moved)
+
+
+class Amplified(Task):
+    gain: float = 1.0
+
+    def individual(self, key):
+        return {"w": jr.normal(key, (2,)), "gain": self.gain}
+
+    def score(self, individual, stimuli, key):
+        return Score(-jnp.sum((individual["gain"] * individual["w"] - 1) ** 2))
+
+
+def test_each_champion_keeps_its_own_cells_numbers():
+    champions = evolve(Amplified(), sweep={"gain": [1.0, 5.0]}, **SMALL | {"replicates": 2}).champions()
+    assert [champion["gain"] for champion in champions] == [1, 5, 1, 5]
+    outputs = population_map(lambda one, _: one["gain"] * one["w"])(champions.stacked, None)
+    np.testing.assert_allclose(outputs, [each["gain"] * each["w"] for each in champions], rtol=1e-6)
+    assert champions[1::2].stacked["gain"] == 5
+
+
+TASK = """
+from evojax_sensory import Task
+import helpers
+class Animal(Task):
+    def individual(self, key): ...
+    def score(self, individual, stimuli, key):
+        from deep.down import LATE
+        return helpers.TARGET, LATE
+"""
+
+
+def test_each_task_file_has_its_own_helpers_as_they_are_now(tmp_path):
+    def task(name, number):
+        (tmp_path / name / "deep").mkdir(parents=True, exist_ok=True)
+        (tmp_path / name / "helpers.py").write_text(f"TARGET = {number}")
+        (tmp_path / name / "deep/down.py").write_text("from helpers import TARGET\nLATE = -TARGET")
+        (tmp_path / name / "task.py").write_text(TASK)
+        return find_task(str(tmp_path / name / "task.py"))()
+
+    path = list(sys.path)
+    tasks = [task("a", 1), task("b", 2), task("a", 3)]
+    assert [each.score(None, None, None) for each in tasks] == [(1, -1), (2, -2), (3, -3)]
+    assert sys.path == path
+    assert "helpers" not in sys.modules
