@@ -1,38 +1,55 @@
 """The physics of what animals sense, and readers of field data."""
 
-from ._acoustics import (
-    Habitat,
-    at_level,
-    literal_sound_information,
-    sound_energy,
-    sound_information,
-    spectral_peak,
-    tuning_curve,
-)
-from ._ambience import ambient_sonogram, ambient_spectrum
 from ._caching import read_once
-from ._call_finding import Call, find_calls, read_calls, whole_call
-from ._call_synthesis import FrogCall
 from ._call_tables import CALL_COLUMNS, call_with
 from ._clade import CallSpace, Clade, read_clade
 from ._colour import brightness_distance, catch_table, colour_distance, receptor_noise, von_kries, with_photon_noise
-from ._contrast import equivalent_contrasts, linear_light
+from ._components import Components
 from ._example_files import Labelled, paired, read_labelled_images, read_labelled_sounds
 from ._example_tables import read_examples
 from ._examples import Examples, draw_rows, held_out
-from ._front_ends import Components, as_glyph, mel_cepstrum
-from ._images import image_files, is_picture, read_image
 from ._light import photon_flux, pigment, quantum_catch
 from ._measured_spectra import LightUnits, Scale, read_illuminants, read_reflectances
 from ._media import AbstractMedium, Air, ClearWater, TanninWater, TurbidWater
 from ._open_tables import read_columns
 from ._phylogeny import Tree, read_tree, species_key
-from ._recordings import Sound, read_sound, sound_files
 from ._resampling import common_range, non_negative, resample
 from ._sheets import SHEET_SUFFIXES, visible_files
-from ._sonogram import band_edges, sonogram
 from ._spectrum_files import read_spectra
 from ._tables import Column, read_table
+from .images import (
+    Luminance,
+    as_glyph,
+    equivalent_contrasts,
+    image_files,
+    is_picture,
+    linear_light,
+    read_image,
+    read_luminance,
+)
+from .sound import (
+    Call,
+    FrogCall,
+    Habitat,
+    Sound,
+    ambient_sonogram,
+    ambient_spectrum,
+    at_level,
+    band_edges,
+    find_calls,
+    literal_sound_information,
+    mel_cepstrum,
+    read_calls,
+    read_cepstrum,
+    read_sound,
+    sonogram,
+    sound_energy,
+    sound_files,
+    sound_information,
+    spectral_peak,
+    tuning_curve,
+    whole_call,
+)
 
 __all__ = [
     "CALL_COLUMNS",
@@ -50,6 +67,7 @@ __all__ = [
     "Habitat",
     "Labelled",
     "LightUnits",
+    "Luminance",
     "Scale",
     "Sound",
     "TanninWater",
@@ -80,6 +98,7 @@ __all__ = [
     "pigment",
     "quantum_catch",
     "read_calls",
+    "read_cepstrum",
     "read_clade",
     "read_columns",
     "read_examples",
@@ -87,6 +106,7 @@ __all__ = [
     "read_image",
     "read_labelled_images",
     "read_labelled_sounds",
+    "read_luminance",
     "read_once",
     "read_reflectances",
     "read_sound",

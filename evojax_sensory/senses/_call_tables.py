@@ -6,8 +6,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from ..errors import InputError
-from ._call_synthesis import FrogCall
 from ._tables import Column
+from .sound import FrogCall
 
 CALL_COLUMNS = (
     Column("start_hz", "hz", ("start frequency", "initial frequency", "initial", "start freq")),

@@ -9,10 +9,10 @@ import scipy  # whose slow parts load only when used
 from jaxtyping import Float
 
 from ..errors import InputError, listed, notify, unknown_name
-from ._call_synthesis import FrogCall
 from ._call_tables import CALL_COLUMNS, call_with
 from ._phylogeny import Tree, read_tree, species_key
 from ._tables import Column, read_table
+from .sound import FrogCall
 
 _SPECIES = Column("species", "text", ("taxon", "name", "species name", "tip", "label"), required=True)
 _UNBOUNDED = "start_hz", "end_hz", "duration_s"

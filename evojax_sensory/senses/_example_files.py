@@ -12,9 +12,8 @@ from jaxtyping import Float
 
 from ..errors import InputError, listed
 from ._caching import read_once
-from ._front_ends import as_glyph, mel_cepstrum
-from ._images import image_files, read_image
-from ._recordings import read_sound, sound_files
+from .images import as_glyph, image_files, read_image
+from .sound import read_cepstrum, read_sound, sound_files
 
 MOST_FILES = 100_000
 _HIGHEST_HZ = 8000.0
@@ -31,7 +30,7 @@ class Labelled(NamedTuple):
 def read_labelled_images(path: Path) -> Labelled:
     """Pictures as flattened glyphs, from a folder or from an .npz with `images`, `labels` and perhaps `groups`."""
     if path.suffix.lower() != ".npz":
-        return _from_files(path, image_files, lambda file: as_glyph(read_image(file)).ravel())
+        return _from_files(path, _files_in(path, image_files), lambda file: as_glyph(read_image(file)).ravel())
     try:
         with np.load(path) as file:
             images, labels = file["images"], file["labels"]
@@ -46,7 +45,9 @@ def read_labelled_images(path: Path) -> Labelled:
         or images.dtype.kind not in "biuf"
     ):
         raise InputError(f"{path} should hold up to {MOST_FILES:,} grey images, and one label for each.")
-    glyphs = np.array([as_glyph(np.nan_to_num(each.astype(np.float32))).ravel() for each in images])
+    if not np.isfinite(images).all():
+        raise InputError(f"{path} holds pixels that are not finite numbers. Give them the value of the ground.")
+    glyphs = np.array([as_glyph(each.astype(np.float32)).ravel() for each in images])
     sources = [f"{path}, image {number}" for number in range(len(images))]
     return _checked(Labelled(glyphs, _words(labels), None if groups is None else _words(groups), sources))
 
@@ -54,8 +55,9 @@ def read_labelled_images(path: Path) -> Labelled:
 @read_once
 def read_labelled_sounds(path: Path, count: int, parts: int) -> tuple[Labelled, float]:
     """Each recording's `mel_cepstrum`, and the top of its range: 8 kHz, or what the lowest sample rate allows."""
-    top = min(_HIGHEST_HZ, *(read_sound(file).rate / 2 for file in sound_files(path)[: MOST_FILES + 1]))
-    return _from_files(path, sound_files, lambda file: mel_cepstrum(read_sound(file), top, count, parts)), top
+    files = _files_in(path, sound_files)
+    top = min(_HIGHEST_HZ, *(read_sound(file).rate / 2 for file in files))
+    return _from_files(path, files, lambda file: read_cepstrum(file, top, count, parts)), top
 
 
 def paired(senses: Sequence[Labelled]) -> list[Labelled]:
@@ -66,7 +68,8 @@ def paired(senses: Sequence[Labelled]) -> list[Labelled]:
     shared = set.intersection(*(set(each.labels) for each in senses))
     for sense in senses:
         lone = {label: source for label, source in zip(sense.labels, sense.sources, strict=True) if label not in shared}
-        for label, source in lone.items():
+        if lone:
+            label, source = next(iter(lone.items()))
             raise InputError(
                 f"{source} has the label {label!r}, which the other sense lacks. Labels without a partner: "
                 f"{listed(sorted(lone))}. Name files LABEL_SPEAKER_TAKE, or put them in a folder for each label."
@@ -76,28 +79,56 @@ def paired(senses: Sequence[Labelled]) -> list[Labelled]:
     return list(senses)
 
 
-def _from_files(folder: Path, find: Callable[[Path], list[Path]], read: Callable[[Path], Any]) -> Labelled:
-    """Names are LABEL/SPEAKER_TAKE or LABEL_SPEAKER_TAKE. A lone number after the label is a take, not a speaker."""
+class _Name(NamedTuple):
+    label: str
+    maker: str | None
+
+
+def _files_in(folder: Path, find: Callable[[Path], list[Path]]) -> list[Path]:
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder. Give one that holds the labelled files.")
-    if len(files := find(folder)) > MOST_FILES:
+    files = find(folder)
+    if len(files) > MOST_FILES:
         raise InputError(f"{folder} holds {len(files):,} files, and the limit is {MOST_FILES:,}.")
-    places = [Path(unicodedata.normalize("NFC", str(file.relative_to(folder)))).with_suffix("").parts for file in files]
-    words = [[*place[:-1], *re.split(r"[_\s]+", place[-1])] for place in places]
-    rests = [[word for at, word in enumerate(each[1:]) if at or word != each[0]] for each in words]
-    has_groups = all(len(rest) > 1 or (rest and not rest[0].isdigit()) for rest in rests)
-    groups = [rest[0].casefold() for rest in rests] if has_groups else None
-    return _checked(Labelled(np.array(list(map(read, files))), [each[0] for each in words], groups, [*map(str, files)]))
+    return files
+
+
+def _from_files(folder: Path, files: list[Path], read: Callable[[Path], Float[np.ndarray, " features"]]) -> Labelled:
+    places = [file.relative_to(folder) for file in files]
+    names = [_name(place) for place in places]
+    makers = [name.maker for name in names if name.maker is not None]
+    nameless = [str(place) for place, name in zip(places, names, strict=True) if name.maker is None]
+    if nameless and len(makers) > len(nameless) and len(set(makers)) > 1:
+        # Were the makers dropped, each would be both learned from and tested on, which flatters every score.
+        raise InputError(
+            f"In {folder}, most names give a speaker or writer, but not {listed(nameless, 3)}. "
+            "Name every file LABEL_MAKER_TAKE, or LABEL/MAKER_TAKE."
+        )
+    vectors = np.array([read(file) for file in files])
+    labels = [name.label for name in names]
+    return _checked(Labelled(vectors, labels, None if nameless else makers, [str(file) for file in files]))
+
+
+def _name(place: Path) -> _Name:
+    """Names are LABEL/MAKER_TAKE or LABEL_MAKER_TAKE. A lone number after the label is a take, not a maker."""
+    *folders, stem = Path(unicodedata.normalize("NFC", str(place))).with_suffix("").parts
+    words = folders + re.split(r"[_\s]+", stem)
+    label, *rest = words
+    if rest[:1] == [label]:  # LABEL/LABEL_MAKER_TAKE
+        rest = rest[1:]
+    has_maker = len(rest) > 1 or (len(rest) == 1 and not rest[0].isdigit())
+    return _Name(label, rest[0].casefold() if has_maker else None)
 
 
 def _words(values: Any) -> list[str]:
     return [
-        f"{value:g}" if isinstance(value, float) else str(value)
+        f"{value:.15g}" if isinstance(value, float) else str(value)
         for value in values.astype(str if values.dtype.kind == "S" else values.dtype).tolist()
     ]
 
 
 def _checked(found: Labelled) -> Labelled:
-    for number in np.flatnonzero(~found.vectors.any(1)):
-        raise InputError(f"{found.sources[number]} is blank or silent. Take it out.")
+    blank = np.flatnonzero(~found.vectors.any(1))
+    if len(blank):
+        raise InputError(f"{found.sources[blank[0]]} is blank or silent. Take it out.")
     return found

@@ -10,8 +10,7 @@ from evojax_sensory.senses import (
     Column,
     equivalent_contrasts,
     image_files,
-    linear_light,
-    read_image,
+    read_luminance,
     read_once,
     read_table,
 )
@@ -26,13 +25,14 @@ _RHO = [
 
 
 @read_once
-def photographed(path: Path, is_linear: bool) -> Float[np.ndarray, " contrasts"]:
+def photographed(path: Path, linear: bool | None) -> Float[np.ndarray, " contrasts"]:
     """The share of places and bands with each contrast, every picture counting alike."""
     edges, shares = np.append(LOG_CONTRASTS - STEP / 2, LOG_CONTRASTS[-1] + STEP / 2), []
     for file in image_files(path):
-        if min((grey := read_image(file)).shape) < _SMALLEST_SIDE:
+        light, darkest = read_luminance(file, linear)
+        if min(light.shape) < _SMALLEST_SIDE:
             raise InputError(f"{file} is too small to measure contrast in. Each side needs {_SMALLEST_SIDE} pixels.")
-        contrasts = equivalent_contrasts(grey if is_linear else linear_light(grey))
+        contrasts = equivalent_contrasts(light, darkest=darkest)
         counts = np.histogram(np.log10(contrasts[contrasts > 0]), edges)[0]
         if counts.sum() < _LEAST_SHARE * contrasts.size:
             raise InputError(f"{file} is nearly all black or blank, so it has no contrasts to measure. Take it out.")

@@ -31,7 +31,7 @@ class ContrastCoding(Task):
     }
 
     images: Path | None = setting(None, "a photograph, or a folder of them; none: log-normal contrasts")
-    linear: bool = setting(False, "their values are in proportion to light, and not in sRGB")
+    linear: bool | None = setting(None, "whether their values are in proportion to light; none: as each file says")
     median: float = setting(0.1, "of the log-normal contrasts", ge=0.001, le=1.25)
     width: float = setting(0.4, "their standard deviation", unit="decades", ge=0.01)
     haze: float = setting(0.0, "how much lower all contrasts are than those", unit="decades", ge=-2, le=2)

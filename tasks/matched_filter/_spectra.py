@@ -8,11 +8,15 @@ from jaxtyping import Float
 from evojax_sensory import InputError, notify
 from evojax_sensory.senses import read_calls, read_once, sound_files
 
+_LEAST_HEARD = 0.9  # of a call's energy
 
-def call_spectra(file: Path, hertz: Float[np.ndarray, " bins"]) -> list[Float[np.ndarray, " bins"]]:
+
+def call_spectra(
+    file: Path, hertz: Float[np.ndarray, " bins"], shortest_s: float | None
+) -> list[Float[np.ndarray, " bins"]]:
     """Each call's share of its energy per Hz."""
-    _, calls = read_calls(file)
-    if outside := sum(call.share_within(hertz[0], hertz[-1]) < 0.9 for call in calls):
+    _, calls = read_calls(file, shortest_s=shortest_s)
+    if outside := sum(call.share_within(hertz[0], hertz[-1]) < _LEAST_HEARD for call in calls):
         notify(
             f"In {outside} of {len(calls)} calls from {file}, over a tenth of the energy lies outside "
             f"{hertz[0]:g} to {hertz[-1]:g} Hz, and is not heard. low_hz and high_hz set that range."
@@ -21,10 +25,15 @@ def call_spectra(file: Path, hertz: Float[np.ndarray, " bins"]) -> list[Float[np
 
 
 @read_once
-def mean_call_spectrum(path: Path, hertz: Float[np.ndarray, " bins"]) -> Float[np.ndarray, " bins"]:
-    mean = np.mean([spectrum for file in sound_files(path) for spectrum in call_spectra(file, hertz)], axis=0)
-    if np.trapezoid(mean, hertz) < 0.5:
+def mean_call_spectrum(
+    path: Path, hertz: Float[np.ndarray, " bins"], shortest_s: float | None
+) -> Float[np.ndarray, " bins"]:
+    spectra = [spectrum for file in sound_files(path) for spectrum in call_spectra(file, hertz, shortest_s)]
+    mean = np.mean(spectra, axis=0)
+    heard = np.trapezoid(mean, hertz)
+    if heard < _LEAST_HEARD:
         raise InputError(
-            f"The calls in {path} lie mostly outside {hertz[0]:g} to {hertz[-1]:g} Hz. Change low_hz or high_hz."
+            f"Of the energy of the calls in {path}, {1 - heard:.0%} lies outside {hertz[0]:g} to {hertz[-1]:g} Hz, "
+            "where no ear could evolve to meet it. Change low_hz or high_hz."
         )
     return np.asarray(mean)

@@ -65,6 +65,9 @@ class MatchedFilter(Task):
     low_hz: float = setting(200.0, "lowest frequency", unit="Hz", ge=1)
     high_hz: float = setting(8000.0, "highest frequency", unit="Hz", le=1e6)
     bins: int = setting(256, "frequencies, in equal ratios", ge=32, le=16_384)
+    shortest_call_s: float | None = setting(
+        None, "in a recording; none: 0.03, or 0.002 in ultrasound", unit="s", ge=1e-4, le=1
+    )
 
     hertz: Float[np.ndarray, " bins"] = derived()
     recorded_call: Float[np.ndarray, " bins"] = derived()
@@ -75,7 +78,7 @@ class MatchedFilter(Task):
         if not 2 * self.low_hz <= self.high_hz:
             raise InputError(f"high_hz should be at least twice low_hz, got {self.high_hz:g} and {self.low_hz:g}.")
         hertz, nothing = np.geomspace(self.low_hz, self.high_hz, self.bins), np.zeros(0)
-        call = nothing if self.call is None else mean_call_spectrum(self.call, hertz)
+        call = nothing if self.call is None else mean_call_spectrum(self.call, hertz, self.shortest_call_s)
         usual = _DOMINANT_HZ if self.call is None else float(hertz[call.argmax()])
         usual = usual if self.dominant_hz is None else self.dominant_hz
         ear_hz = self.ear_hz if self.evolving == "calls" else None
@@ -197,7 +200,7 @@ class MatchedFilter(Task):
     def read_probe(self, path: Path) -> Sequence[Float[np.ndarray, " bins"]]:
         if self.evolving == "calls":
             raise InputError("In these runs only calls evolved, so there is no ear to probe.")
-        return call_spectra(path, self.hertz)
+        return call_spectra(path, self.hertz, self.shortest_call_s)
 
     def answer_probe(self, individual: Ear, stimulus: Float[Array, " bins"]) -> Mapping[str, Float[Array, ""]]:
         """A recorded call, made at `call_db` and the listening distance."""

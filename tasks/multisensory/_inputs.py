@@ -12,13 +12,12 @@ from evojax_sensory.senses import (
     Examples,
     as_glyph,
     is_picture,
-    mel_cepstrum,
     paired,
+    read_cepstrum,
     read_image,
     read_labelled_images,
     read_labelled_sounds,
     read_once,
-    read_sound,
 )
 
 from . import _synthetic as synthetic
@@ -82,4 +81,4 @@ def probe_in(path: Path, task: Any) -> tuple[Float[np.ndarray, " _"], Float[np.n
     seen, heard = (np.zeros(each.shape[1], np.float32) for each in (task.image_vectors, task.sound_vectors))
     if is_picture(path):
         return _unit(Components(task.image_mean, task.image_axes)(as_glyph(read_image(path)).ravel())), heard
-    return seen, _unit(mel_cepstrum(read_sound(path), task.top_hz, task.coefficients, parts_of(task)) - task.sound_mean)
+    return seen, _unit(read_cepstrum(path, task.top_hz, task.coefficients, parts_of(task)) - task.sound_mean)

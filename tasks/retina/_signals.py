@@ -7,11 +7,12 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, ArrayLike, Float, Int
 
-from evojax_sensory import notify
+from evojax_sensory import InputError, notify
 from evojax_sensory.senses import read_image
 
 BODY = 2
 """The rows of a bird that are not its tail: its head, and its wings."""
+_PLAIN_GROUND = 0.8  # of a picture's border
 
 
 def bird(tail: ArrayLike, rows: int) -> Float[Array, "rows 3"]:
@@ -55,11 +56,24 @@ def read_signal(path: Path, side: int) -> Float[np.ndarray, "rows columns"]:
     from PIL import Image
 
     picture = read_image(path)
-    border = np.concatenate([picture[[0, -1]].ravel(), picture[:, [0, -1]].ravel()])
-    if max(picture.shape) >= side and np.median(border) > 0.5 and np.ptp(picture) > 0:
+    if _is_on_paper(picture, side, path):
         notify(f"{path} has a light ground, so it is shown as its negative: signals are light on dark.")
         picture = 1 - picture
     if max(picture.shape) <= side:
         return picture
     size = [max(1, round(length * side / max(picture.shape))) for length in picture.shape[::-1]]
     return np.asarray(Image.fromarray(picture).resize((size[0], size[1]), Image.Resampling.BOX))
+
+
+def _is_on_paper(picture: Float[np.ndarray, "height width"], side: int, path: Path) -> bool:
+    """A picture that fits the retina may be a pattern of any greys, so only a plain light border makes it a drawing."""
+    if max(picture.shape) < side or np.ptp(picture) == 0:
+        return False
+    border = np.concatenate([picture[[0, -1]].ravel(), picture[:, [0, -1]].ravel()])
+    light_share = np.mean(border > 0.5)
+    if max(picture.shape) > side and 0.5 < light_share < _PLAIN_GROUND:
+        raise InputError(
+            f"The border of {path} is part light and part dark, so its ground is unclear. Give it a plain margin: "
+            "black to show it as it is, or white to show its negative."
+        )
+    return bool(light_share >= _PLAIN_GROUND)

@@ -9,6 +9,7 @@ import numpy as np
 from jaxtyping import Float
 
 from evojax_sensory import InputError, notify
+from evojax_sensory.errors import listed
 from evojax_sensory.senses import (
     Call,
     FrogCall,
@@ -27,6 +28,7 @@ WHINE_BANDS = (261.0, 1565.0)
 _WINDOW_FILLED = 0.5  # by a typical call, unless the step is given
 _WINDOW_FULL = 0.9  # at most, by the longest call
 _LONGEST_CALL = 4  # typical calls; a window for more would blur all the others
+_MOST_BOUTS = 0.25  # of the calls; more are a kind of call, and not calls that ran together
 _PLACES = 16  # at which a probe is played
 
 
@@ -38,6 +40,7 @@ class Ear(NamedTuple):
     low_hz: float | None
     high_hz: float | None
     step_s: float | None
+    shortest_call_s: float | None = None
 
 
 class Found(NamedTuple):
@@ -80,7 +83,7 @@ def _step(ear: Ear, typical_s: float, longest_s: float) -> float:
 
 
 def _calls_in(file: Path, name: str | Path, ear: Ear) -> list[Found]:
-    sound, calls = read_calls(file, ear.low_hz, ear.high_hz)
+    sound, calls = read_calls(file, ear.low_hz, ear.high_hz, ear.shortest_call_s)
     return [Found(f"{name}#{number}", sound, call) for number, call in enumerate(calls, 1)]
 
 
@@ -101,15 +104,23 @@ def _repertoire(found: list[Found], ear: Ear, spanned: tuple[float, float]) -> d
     fitting = [each for each in found if round(each.call.duration / step) <= ear.steps]
     window = f"the window of {ear.steps} steps of {step:g} s"
     if not fitting:
-        raise InputError(f"The calls last about {typical:.2f} s, longer than {window}. Raise steps or step_s.")
-    if left_out := len(found) - len(fitting):
-        notify(f"{left_out} of {len(found)} calls are longer than {window} and are left out. Raise step_s to use them.")
+        raise InputError(f"The calls last about {typical:.2g} s, longer than {window}. Raise steps or step_s.")
+    left_out = [each.name for each in found if round(each.call.duration / step) > ear.steps]
+    too_long = f"{len(left_out)} of {len(found)} calls are longer than {window}"
+    if ear.step_s is None and len(left_out) > _MOST_BOUTS * len(found):
+        roomy_step = _step(ear, typical, max(each.call.duration for each in found))
+        raise InputError(
+            f"{too_long}, which suits the others: {listed(left_out, 3)}. "
+            f"Set step_s={roomy_step:g} to use them all, or step_s={step:g} to leave those out."
+        )
+    if left_out:
+        notify(f"{too_long} and are left out: {listed(left_out, 3)}. Raise step_s to use them.")
     sonograms = [sonogram(each.sound, each.call, edges, step) for each in fitting]
     return {
         "sonograms": np.stack([np.pad(each, ((0, ear.steps - len(each)), (0, 0))) for each in sonograms]),
         "call_steps": np.array([len(each) for each in sonograms], np.int32),
         "call_names": [f"{each.name} ({each.call.onset:.2f}–{each.call.offset:.2f} s)" for each in fitting],
-        "calls_left_out": left_out,
+        "calls_left_out": len(left_out),
         "edges_hz": edges,
         "seconds_per_step": step,
     }
@@ -120,7 +131,7 @@ def probes(
 ) -> list[Float[np.ndarray, "places window bands"]]:
     """Each call of a file at evenly spaced places in the window or, if it has no call, each window of it."""
     sound = read_sound(path)
-    calls = find_calls(sound, ear.low_hz, ear.high_hz)
+    calls = find_calls(sound, ear.low_hz, ear.high_hz, ear.shortest_call_s)
     if not calls:
         window = ear.steps * step
         notify(f"No call was found in {path}, so it is played in windows of {window:.2f} s, one row for each.")

@@ -88,6 +88,9 @@ class Tungara(Task):
     table: Path | None = setting(None, "its table of call parameters")
     species: str | None = setting(None, "the species whose history is followed")
     isolated: bool = setting(False, "let ancestors differ from it only in their time to half frequency")
+    shortest_call_s: float | None = setting(
+        None, "in a recording; none: 0.03, or 0.002 in ultrasound", unit="s", ge=1e-4, le=1
+    )
 
     sonograms: Float[np.ndarray, "calls steps bands"] = derived()
     call_steps: Int[np.ndarray, " calls"] = derived()
@@ -101,7 +104,7 @@ class Tungara(Task):
 
     @property
     def _ear(self) -> Ear:
-        return Ear(self.bands, self.steps, self.low_hz, self.high_hz, self.step_s)
+        return Ear(self.bands, self.steps, self.low_hz, self.high_hz, self.step_s, self.shortest_call_s)
 
     def read_inputs(self) -> Mapping[str, Any]:
         if (self.call is not None) + (self.history is not None) + (self.whine != FrogCall()) > 1:

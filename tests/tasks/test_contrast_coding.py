@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 from scipy import stats
 
@@ -50,6 +51,15 @@ def test_photographs_lose_their_gamma(tmp_path):
     Image.new("L", (99, 99), 80).save(tmp_path / "wall.png")
     with pytest.raises(InputError, match=r"wall\.png is nearly all black or blank"):
         ContrastCoding(images=tmp_path)
+
+
+def test_a_dim_linear_photograph_in_colour_keeps_its_faint_contrast(tmp_path):
+    light = 120 * (1 + 0.046 * np.cos(2 * np.pi * (np.arange(256) + 0.5) / 16)) * np.ones((64, 1))
+    tifffile.imwrite(tmp_path / "dusk.tif", np.uint16(np.round(light[..., None] * [1.5, 1, 0.6])))
+    with pytest.raises(InputError, match="Set linear=true"):
+        ContrastCoding(images=tmp_path)
+    chances = ContrastCoding(images=tmp_path, linear=True).chances
+    assert 10 ** LOG_CONTRASTS[chances.argmax()] == pytest.approx(0.046, rel=0.05)
 
 
 def test_real_photographs_have_middling_contrasts(field_data):

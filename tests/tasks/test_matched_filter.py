@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import soundfile
 from scipy import integrate, optimize
 
 from evojax_sensory import InputError, evolve
@@ -67,3 +68,13 @@ def test_the_weight_at_which_a_mismatch_is_first_reached():
     weights, pulls = np.array([0, 0.5, 1]), np.array([10, 50, 250])
     assert first_crossing(weights, pulls, 100) == 0.625
     assert np.isnan([first_crossing(weights, pulls, level) for level in (5, 300)]).all()
+
+
+@pytest.mark.filterwarnings("ignore::evojax_sensory.Notice")
+def test_a_call_is_not_cut_down_to_the_default_frequencies(tmp_path):
+    time = np.arange(22_050) / 44_100
+    call = 0.4 * np.sin(2 * np.pi * 6000 * time) + 0.2 * np.sin(2 * np.pi * 12_000 * time)
+    soundfile.write(path := tmp_path / "cricket.wav", np.pad(call, 44_100), 44_100)
+    with pytest.raises(InputError, match=r"20% lies outside.*high_hz"):
+        MatchedFilter(call=path)
+    assert MatchedFilter(call=path, high_hz=16_000).usual_hz == pytest.approx(6000, rel=0.02)

@@ -87,3 +87,13 @@ def test_the_uniform_control_has_the_symmetric_patterns_mean_and_contrast():
     np.testing.assert_array_equal(symmetric, symmetric[:, ::-1])
     assert (uniform.mean(), uniform.std()) == pytest.approx((symmetric.mean(), symmetric.std()))
     assert not np.allclose(uniform, uniform[:, ::-1])
+
+
+def test_a_mottled_picture_is_not_guessed_to_be_a_drawing_on_paper(tmp_path):
+    pattern = np.full((6, 6), 255, np.uint8)
+    pattern[0] = 0
+    Image.fromarray(pattern).save(tmp_path / "fitting.png")
+    np.testing.assert_array_equal(Retina(accept=tmp_path / "fitting.png").accepted, pattern / 255)
+    Image.fromarray(pattern.repeat(5, 0).repeat(5, 1)).save(tmp_path / "large.png")
+    with pytest.raises(InputError, match="ground is unclear"):
+        Retina(accept=tmp_path / "large.png")

@@ -152,3 +152,8 @@ def test_the_window_makes_room_for_long_calls_but_not_for_a_bout(tmp_path):
     assert varied.call_steps[-1] == pytest.approx(3 * varied.call_steps[0], rel=0.15)
     with pytest.warns(Notice, match="1 of 4 calls"):
         assert Tungara(call=recording("bout.wav", 0.3, 0.3, 0.3, 2.0)).call_steps.min() > 30
+    two_kinds = recording("two kinds.wav", 0.2, 0.2, 0.2, 1.2, 1.2)
+    with pytest.raises(InputError, match=r"2 of 5 calls.*to use them all") as refusal:
+        Tungara(call=two_kinds)
+    advised = float(str(refusal.value).split("step_s=")[1].split()[0])
+    assert len(Tungara(call=two_kinds, step_s=advised).sonograms) == 5

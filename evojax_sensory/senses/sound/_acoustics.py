@@ -6,7 +6,7 @@ Spectra are energy per Hz, with frequency on the last axis. An energy of 1 is 0 
 import jax.numpy as jnp
 from jaxtyping import Array, ArrayLike, Float
 
-from ..settings import Configurable, setting
+from ...settings import Configurable, setting
 
 _Spectra = Float[ArrayLike, "*stimuli bins"]
 _Hertz = Float[ArrayLike, " bins"]

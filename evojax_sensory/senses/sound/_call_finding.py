@@ -1,18 +1,22 @@
 """Finds calls in a field recording: those of the loudest animal, against the steady background."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # whose slow parts load only when used
 from jaxtyping import Bool, Float, Shaped
 
-from ..errors import InputError
-from ._recordings import Sound, read_sound
+from ._sound import Sound
 from ._spectra import frequencies, power_spectra
 
+SHORTEST_CALL_S = 0.03
+_SHORTEST_PULSE_S = 0.002  # of ultrasound
+_ULTRASOUND_HZ = 15_000  # nearly all bats call above this, and nearly all frogs and birds below
+_FULL_RANGE_RATE = 48_000  # a recording at a higher rate may have been made for its ultrasound
+
 _FRAME, _HOP = 0.02, 0.005  # seconds
-_SHORTEST_CALL, _LONGEST_CLIP = 0.03, 2.0
+_LONGEST_CLIP = 2.0
 _GAP_FRAMES = 20  # 0.1 s
 _LOWEST_HZ = 150  # below lie wind, handling and mains hum
 _ABOVE_BACKGROUND = 16  # 12 dB: a frequency that counts as sounding
@@ -54,14 +58,52 @@ def whole_call(sound: Sound, onset: float = 0.0, offset: float | None = None) ->
     return Call(onset, offset, hertz, power, np.zeros_like(hertz))
 
 
-def find_calls(sound: Sound, low_hz: float | None = None, high_hz: float | None = None) -> list[Call]:
-    """The calls in a recording, in order. Notes less than 0.1 s apart belong to one call.
+def find_calls(
+    sound: Sound, low_hz: float | None = None, high_hz: float | None = None, shortest_s: float | None = None
+) -> list[Call]:
+    """The calls in a recording, in order. They are looked for above 150 Hz, or between the frequencies given.
 
-    Calls are looked for above 150 Hz, or between the frequencies given.
+    A call lasts at least `shortest_s`, and notes that are under 10/3 of that apart belong to one call.
+    By default it is 30 ms, or 2 ms if the loudest animal calls in ultrasound.
     """
-    times, hertz = _frame_times(0, sound.duration), frequencies(sound, _FRAME)
     lowest = _LOWEST_HZ if low_hz is None else low_hz
-    audible = (hertz >= lowest) & (hertz <= (high_hz or np.inf))
+    highest = high_hz or np.inf
+    calls = _calls_lasting(shortest_s or SHORTEST_CALL_S, sound, lowest, highest)
+    if shortest_s is not None or sound.rate <= _FULL_RANGE_RATE:
+        return calls
+    brief = _calls_lasting(_SHORTEST_PULSE_S, sound, max(lowest, _ULTRASOUND_HZ), highest)
+    pulses = [call for call in brief if not _is_broadband(call, sound)]
+    if len(pulses) == len(calls) and all(pulse.duration > SHORTEST_CALL_S for pulse in pulses):
+        return calls  # long whistles, whose ends are better found in longer frames
+    audible = [call for call in calls if call.hertz[call.power.argmax()] < _ULTRASOUND_HZ]
+    return pulses if _greatest_power(pulses) > _greatest_power(audible) else calls
+
+
+def _is_broadband(pulse: Call, sound: Sound) -> bool:
+    """A snapping twig or a raindrop reaches into ultrasound too, but it also fills the frequencies below."""
+    frame = 1 / pulse.hertz[1]
+    times = np.arange(pulse.onset, pulse.offset, frame * _HOP / _FRAME)
+    excess = _mean(power_spectra(sound, times, frame)) - pulse.background
+    return bool(np.median(excess[pulse.hertz < _ULTRASOUND_HZ]) > 0.03 * pulse.power.max())
+
+
+def _greatest_power(calls: list[Call]) -> float:
+    return max((call.power.sum() * call.hertz[1] for call in calls), default=0.0)
+
+
+def _calls_lasting(shortest_s: float, sound: Sound, lowest: float, highest: float) -> list[Call]:
+    """As a bat detector does, this slows the sound down until the shortest call is of an ordinary length."""
+    slowed = Sound(sound.samples, max(1, round(sound.rate * shortest_s / SHORTEST_CALL_S)))
+    factor = sound.rate / slowed.rate
+    return [
+        Call(onset / factor, offset / factor, hertz * factor, power / factor, background / factor)
+        for onset, offset, hertz, power, background in _ordinary_calls(slowed, lowest / factor, highest / factor)
+    ]
+
+
+def _ordinary_calls(sound: Sound, lowest: float, highest: float) -> list[Call]:
+    times, hertz = _frame_times(0, sound.duration), frequencies(sound, _FRAME)
+    audible = (hertz >= lowest) & (hertz <= highest)
     if np.ptp(sound.samples) == 0 or not audible.any():
         return []
     spectra = np.concatenate(list(power_spectra(sound, _sample(times), _FRAME)))
@@ -95,20 +137,6 @@ def find_calls(sound: Sound, low_hz: float | None = None, high_hz: float | None 
         stretches = list(_calls(levels, chorus=stray))  # a trimmed clip, whose quietest part is still the call
     spans = [(first * _HOP, min(end * _HOP, sound.duration)) for first, end in stretches]
     return [Call(*span, hertz, _mean(sounding(_frame_times(*span), own)), background) for span in spans]
-
-
-def read_calls(file: Path, low_hz: float | None = None, high_hz: float | None = None) -> tuple[Sound, list[Call]]:
-    """A recording and its calls, of which there must be one."""
-    sound = read_sound(file)
-    if np.ptp(sound.samples) == 0:
-        raise InputError(f"{file} is silent. Give a recording with at least one call in it.")
-    if not (calls := find_calls(sound, low_hz, high_hz)):
-        limited = low_hz is not None or high_hz is not None
-        raise InputError(
-            f"No call was found in {file}: nothing {'between low_hz and high_hz' if limited else 'in it'} "
-            "stands out from its background for 30 ms. Give a recording with at least one clear call."
-        )
-    return sound, calls
 
 
 def _sample(times: _Levels) -> _Levels:
@@ -147,9 +175,9 @@ def _around(values: Shaped[np.ndarray, " n"], reach: int, beyond: str) -> Shaped
 
 def _sustained(levels: _Levels) -> _Levels:
     """The level that is held for a call's length near each frame. A click, however loud, has none."""
-    frames = round((_SHORTEST_CALL + _FRAME / 2) / _HOP)
-    nearby = np.partition(_around(levels, _GAP_FRAMES, "constant"), -frames, axis=1)
-    return np.asarray(np.minimum(levels, nearby[:, -frames]))
+    frames = round((SHORTEST_CALL_S + _FRAME / 2) / _HOP)
+    held_nearby = scipy.ndimage.rank_filter(np.pad(levels, _GAP_FRAMES), -frames, size=2 * _GAP_FRAMES + 1)
+    return np.asarray(np.minimum(levels, held_nearby[_GAP_FRAMES:-_GAP_FRAMES]))
 
 
 def _calls(levels: _Levels, chorus: float) -> Iterator[tuple[int, int]]:

@@ -5,11 +5,12 @@ from pathlib import Path
 import numpy as np
 from jaxtyping import Float
 
-from ..errors import InputError
-from ._caching import read_once
+from ...errors import InputError
+from .._caching import read_once
 from ._call_finding import whole_call
-from ._recordings import Sound, read_sound, sound_files
+from ._recordings import read_sound, sound_files
 from ._sonogram import band_power
+from ._sound import Sound
 
 _MOST_WINDOWS = 256
 

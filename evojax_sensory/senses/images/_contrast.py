@@ -6,18 +6,13 @@ import numpy as np
 import scipy  # whose slow parts load only when used
 from jaxtyping import Float
 
-_DARKEST = 0.003  # of white: below this, one grey level is a large contrast
-
-
-def linear_light(grey: Float[np.ndarray, "*shape"]) -> Float[np.ndarray, "*shape"]:
-    """Undoes the sRGB curve."""
-    return np.asarray(np.where(grey <= 0.04045, grey / 12.92, ((grey + 0.055) / 1.055) ** 2.4))
+DARKEST = 0.003  # of white: below this, one level of 8-bit sRGB is a large contrast
 
 
 def equivalent_contrasts(
-    light: Float[np.ndarray, "height width"], periods: Sequence[int] = (8, 16, 32)
+    light: Float[np.ndarray, "height width"], periods: Sequence[int] = (8, 16, 32), darkest: float = DARKEST
 ) -> Float[np.ndarray, "periods height width"]:
-    """Peli's local contrast in one-octave bands around these periods, in pixels; NaN where it is too dark to tell.
+    """Peli's local contrast in one-octave bands around these periods, in pixels; NaN where light is below `darkest`.
 
     It is a band's local amplitude over the light in all lower bands. The amplitude is taken over all phases and
     orientations, so a grating has its own Michelson contrast everywhere.
@@ -38,5 +33,5 @@ def equivalent_contrasts(
             abs(scipy.fft.ifft2(spectrum * band * turn)[inside]) for turn in (1, (across + 1j * down) / frequency)
         )
         ground = scipy.fft.ifft2(spectrum * (1 - band) * (octaves < 0)).real[inside]
-        contrasts.append(np.hypot(even, odd) / np.where(ground > _DARKEST, ground, np.nan))
+        contrasts.append(np.hypot(even, odd) / np.where(ground > darkest, ground, np.nan))
     return np.array(contrasts)

@@ -4,7 +4,7 @@ import pytest
 import soundfile
 
 from evojax_sensory import InputError
-from evojax_sensory.senses import read_sound, sound_files
+from evojax_sensory.senses import read_cepstrum, read_labelled_sounds, read_sound, sound_files
 
 TONE = 0.5 * np.sin(2 * np.pi * 1000 * np.arange(22_050) / 44_100)
 FORMS = [("wav", "PCM_16"), ("wav", "PCM_24"), ("WAV", "FLOAT"), ("wav", "PCM_U8"), ("flac", None), ("mp3", None)]
@@ -45,13 +45,6 @@ def test_a_bad_file_is_named_with_its_fault(tmp_path, write, cause):
         read_sound(tmp_path / "bad.wav")
 
 
-def test_a_recording_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("evojax_sensory.senses._recordings.MOST_SAMPLES", len(TONE) - 1)
-    soundfile.write(tmp_path / "long.wav", TONE, 44_100)
-    with pytest.raises(InputError, match="too long"):
-        read_sound(tmp_path / "long.wav")
-
-
 def test_a_folder_gives_its_recordings_without_the_clutter(tmp_path):
     with pytest.raises(InputError, match="no recordings"):
         sound_files(tmp_path)
@@ -59,3 +52,22 @@ def test_a_folder_gives_its_recordings_without_the_clutter(tmp_path):
     for name in ("B.WAV", "a.flac", "night 2/c.mp3", "._a.flac", "notes.txt"):
         (tmp_path / name).touch()
     assert [path.name for path in sound_files(tmp_path)] == ["B.WAV", "a.flac", "c.mp3"]
+    (tmp_path / "memo.m4a").touch()
+    with pytest.raises(InputError, match=r"cannot be read: memo\.m4a"):
+        sound_files(tmp_path)
+
+
+def test_a_cepstrum_is_not_made_of_what_a_recording_lacks(tmp_path):
+    soundfile.write(tmp_path / "slow.wav", TONE, 8000)
+    with pytest.raises(InputError, match="nothing above 4000 Hz"):
+        read_cepstrum(tmp_path / "slow.wav", 8000)
+    soundfile.write(tmp_path / "high.wav", TONE, 20 * 44_100)
+    with pytest.raises(InputError, match="lies above 8000 Hz"):
+        read_cepstrum(tmp_path / "high.wav", 8000)
+
+
+def test_one_name_without_a_speaker_does_not_drop_all_the_speakers(tmp_path):
+    for name in ("a_ann_1.wav", "a_bo_1.wav", "a_2.wav"):
+        soundfile.write(tmp_path / name, TONE, 44_100)
+    with pytest.raises(InputError, match=r"but not a_2\.wav"):
+        read_labelled_sounds(tmp_path, 36, 3)

@@ -6,7 +6,7 @@ import numpy as np
 from jaxtyping import Float
 
 from ._call_finding import Call
-from ._recordings import Sound
+from ._sound import Sound
 from ._spectra import frequencies, power_spectra
 
 _TAIL = 0.005  # of the energy may lie beyond each end of the range

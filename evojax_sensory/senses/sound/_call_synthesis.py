@@ -3,9 +3,9 @@
 import numpy as np
 from jaxtyping import Float
 
-from ..errors import InputError
-from ..settings import Configurable, setting
-from ._recordings import Sound
+from ...errors import InputError
+from ...settings import Configurable, setting
+from ._sound import Sound
 
 _CHUCK_S, _CHUCK_GAP_S = 0.035, 0.015
 _CHUCK_FUNDAMENTAL_HZ, _CHUCK_DOMINANT_HZ, _CHUCK_SPREAD_HZ = 220, 2500, 400

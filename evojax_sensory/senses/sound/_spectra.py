@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from jaxtyping import Float
 
-from ._recordings import Sound
+from ._sound import Sound
 
 _BLOCK_SAMPLES = 2**20
 

@@ -1,0 +1,22 @@
+"""A drawn mark, freed of its place, its size and its ink."""
+
+import numpy as np
+from jaxtyping import Float
+
+GLYPH_SIDE = 32
+
+
+def as_glyph(picture: Float[np.ndarray, "height width"]) -> Float[np.ndarray, "32 32"]:
+    """A mark on a plain ground, made light on dark, cropped, and centred at full size in a square. Blank stays so."""
+    from PIL import Image
+
+    border = np.concatenate([picture[[0, -1]].ravel(), picture[:, [0, -1]].ravel()])
+    ink = (
+        picture.max() - picture if np.median(border) > (picture.min() + picture.max()) / 2 else picture - picture.min()
+    )
+    if not ink.any():
+        return np.zeros((GLYPH_SIDE, GLYPH_SIDE), np.float32)
+    rows, columns = np.nonzero(ink > ink.max() / 2)
+    mark = ink[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1] / ink.max()
+    square = np.pad(mark, [(gap // 2, gap - gap // 2) for gap in max(mark.shape) - np.array(mark.shape)])
+    return np.asarray(Image.fromarray(square.astype(np.float32)).resize((GLYPH_SIDE,) * 2, Image.Resampling.BILINEAR))
