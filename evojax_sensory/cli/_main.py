@@ -39,7 +39,7 @@ app.command(hidden=True)(_cluster.work)
 def main() -> None:
     # Looking for cycles among the objects of JAX and pandas takes a second, half of it on the way out.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
     usual_format = warnings.formatwarning
 
     def formatted(message: Warning | str, category: type[Warning], *place: Any) -> str:
@@ -58,3 +58,8 @@ def main() -> None:
             print("Stopped. The same command resumes from here.", file=sys.stderr, flush=True)
             os._exit(130)  # without waiting for the compiled call that is still under way
         raise
+
+
+def _skip_last_collection() -> None:
+    if "OpenImageIO" not in sys.modules:  # which would list all that was not collected as leaks
+        gc.freeze()

@@ -62,6 +62,12 @@ def test_a_dim_linear_photograph_in_colour_keeps_its_faint_contrast(tmp_path):
     assert 10 ** LOG_CONTRASTS[chances.argmax()] == pytest.approx(0.046, rel=0.05)
 
 
+def test_the_command_says_nothing_after_its_refusal_of_a_picture(tmp_path, command):
+    tifffile.imwrite(tmp_path / "deep.tif", np.ones((64, 64), np.uint16))
+    done = command("run", "contrast-coding", "--set", "images=deep.tif", "--out", "out", succeeds=False)
+    assert done.stderr.rstrip().endswith("sRGB.")
+
+
 def test_real_photographs_have_middling_contrasts(field_data):
     assert 0.03 < 10 ** ContrastCoding(images=field_data / "images").quantiles(0.5) < 0.3
 

@@ -36,10 +36,11 @@ class Encoding(NamedTuple):
 
     def luminance(self, values: Float[np.ndarray, "height width colours"]) -> Float[np.ndarray, "height width"]:
         """Of one grey or of three colours. Light adds up and values do not, so the curves are undone first."""
-        colours = np.broadcast_to(values, (*values.shape[:2], 3))
+        if values.shape[-1] == 1:
+            return self.curves[1](values[..., 0]).astype(np.float32).clip(0, 1)
         light = np.zeros(values.shape[:2], np.float32)
         for colour, (curve, weight) in enumerate(zip(self.curves, self.weights, strict=True)):
-            light += weight * curve(colours[..., colour])
+            light += weight * curve(values[..., colour])
         return light.clip(0, 1)
 
 
