@@ -50,7 +50,7 @@ class Admission:
         if self._stored is not None and (changes := list(changed_settings(self._stored, asked))):
             raise InputError(
                 f"{folder.path} holds a different experiment: {_in_brief(changes)}. Nothing was changed. "
-                "Choose another folder, or ask for what it holds."
+                f"Choose another folder, or ask for what it holds, as running {folder.manifest_path} does."
             )
         self.manifest = asked if self._stored is None else _continued(self._stored, asked)
         self._examiner = Examiner(folder, self.manifest)

@@ -14,7 +14,8 @@ import numpy as np
 import pytest
 
 from evojax_sensory import InputError
-from evojax_sensory.experiments.store import DamagedFile, Folder, _locks, read_arrays, write_arrays, write_atomically
+from evojax_sensory.experiments.store import DamagedFile, Folder, _locks, write_arrays, write_atomically
+from evojax_sensory.experiments.store._arrays import read_arrays
 
 LEASE_SECONDS = 0.5
 HOLDER = """
