@@ -107,7 +107,7 @@ def _labelled(path: Path, labels: list[str]) -> pd.DataFrame:
     if len(headed) != len(labels):
         table = read_columns(path, text=range(len(labels)))
         headed = list(table.columns[: len(labels)])
-    return table.set_index(headed).select_dtypes("number")
+    return table.set_index(headed).select_dtypes("number").dropna(axis=1, how="all")
 
 
 def _log(probabilities: Float[np.ndarray, "*shape"]) -> Float[np.ndarray, "*shape"]:

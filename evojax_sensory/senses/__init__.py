@@ -13,26 +13,44 @@ from ._ambience import ambient_sonogram, ambient_spectrum
 from ._caching import read_once
 from ._call_finding import Call, find_calls, read_calls, whole_call
 from ._call_synthesis import FrogCall
-from ._call_tables import CALL_COLUMNS, call_with
-from ._clade import CallSpace, Clade, read_clade
-from ._colour import brightness_distance, catch_table, colour_distance, receptor_noise, von_kries, with_photon_noise
 from ._contrast import equivalent_contrasts, linear_light
 from ._example_files import Labelled, paired, read_labelled_images, read_labelled_sounds
-from ._example_tables import read_examples
 from ._examples import Examples, draw_rows, held_out
+from ._files import visible_files
 from ._front_ends import Components, as_glyph, mel_cepstrum
 from ._images import image_files, is_picture, read_image
-from ._light import photon_flux, pigment, quantum_catch
-from ._measured_spectra import LightUnits, Scale, read_illuminants, read_reflectances
 from ._media import AbstractMedium, Air, ClearWater, TanninWater, TurbidWater
-from ._open_tables import read_columns
-from ._phylogeny import Tree, read_tree, species_key
 from ._recordings import Sound, read_sound, sound_files
 from ._resampling import common_range, non_negative, resample
-from ._sheets import SHEET_SUFFIXES, visible_files
 from ._sonogram import band_edges, sonogram
-from ._spectrum_files import read_spectra
-from ._tables import Column, read_table
+from .light import (
+    LightUnits,
+    Scale,
+    brightness_distance,
+    catch_table,
+    colour_distance,
+    photon_flux,
+    pigment,
+    quantum_catch,
+    read_illuminants,
+    read_reflectances,
+    read_spectra,
+    receptor_noise,
+    von_kries,
+    with_photon_noise,
+)
+from .tables import (
+    CALL_COLUMNS,
+    SHEET_SUFFIXES,
+    Column,
+    LabelCase,
+    call_with,
+    one_spelling,
+    read_columns,
+    read_examples,
+    read_table,
+)
+from .trees import CallSpace, Clade, Tree, read_clade, read_tree, species_key
 
 __all__ = [
     "CALL_COLUMNS",
@@ -48,6 +66,7 @@ __all__ = [
     "Examples",
     "FrogCall",
     "Habitat",
+    "LabelCase",
     "Labelled",
     "LightUnits",
     "Scale",
@@ -75,6 +94,7 @@ __all__ = [
     "literal_sound_information",
     "mel_cepstrum",
     "non_negative",
+    "one_spelling",
     "paired",
     "photon_flux",
     "pigment",

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ._sheets import visible_files
+from ._files import visible_files
 
 F = TypeVar("F", bound=Callable[..., Any])
 _KEPT = 32

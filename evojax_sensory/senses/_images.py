@@ -7,7 +7,7 @@ import numpy as np
 from jaxtyping import Float
 
 from ..errors import InputError
-from ._sheets import visible_files
+from ._files import visible_files
 
 MOST_PIXELS = 2**26
 

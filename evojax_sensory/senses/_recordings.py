@@ -9,7 +9,7 @@ import soundfile
 from jaxtyping import Float
 
 from ..errors import InputError
-from ._sheets import visible_files
+from ._files import visible_files
 
 MOST_SAMPLES = 2**28
 """Over all channels: 46 minutes of stereo at 48 kHz."""

@@ -52,7 +52,7 @@ def test_a_table_gives_its_measurements_however_it_is_saved(tmp_path, text):
 def test_a_row_with_an_empty_cell_is_named_and_left_out(tmp_path):
     with pytest.warns(Notice) as notices:
         assert len(read_examples(saved(tmp_path, CLEAN.replace("204.5", ""))).values) == 11
-    assert "F1 (Hz), on lines 4" in str(notices[0].message)
+    assert "F1 (Hz), on lines 4" in " ".join(str(notice.message) for notice in notices)
 
 
 @pytest.mark.filterwarnings("ignore::evojax_sensory.Notice")

@@ -36,6 +36,7 @@ def assert_as_expected(table):
         "Rã verde;1.250;350,0;50%\r\n\r\nb;900;NA;0,25\r\n;;;",
         "share (%), Initial frequency in kHz,duration_s,Species,,\n50,1.25,.35, Rã verde ,,\n25,0.9,-,b,,\n",
         'species,start,duration,share\n,Hz,s,\nRã verde,"1,250",3.5E-01,0.5\nb,900,n/a,0.25\n',
+        "species,start (Hz),duration_s,share\nname,Hz,sec,-\nRã verde,1250,0.35,0.5\nb,900,,0.25\n",
         '"" "start_hz" "duration_s" "share"\n"Rã verde" 1250 0.35 0.5\n"b" 900 NA 0.25\n',
         "species;start_hz;duration_s;share\nRã verde;1\u00a0250;0,35;0,5\n# checked\nb;900;;0,25\n",
     ],
@@ -78,6 +79,10 @@ def test_numbers_survive_any_grouping_and_decimal_mark(tmp_path_factory, numbers
         ("species,start_hz\na,inf", "not a number"),
         ("species,duration_s\na,0,35", "line 2, has more cells than the header"),
         ("species,start_hz\n,900", "line 2: species '' is missing"),
+        ("species,duration_s\n,ms\na,300", "another unit below it"),
+        ("species,duration (ticks)\na,300", "needs its unit"),
+        ("species,start_hz\na,30%", "cannot be a percentage"),
+        ("species;start_hz\na;1.250", "may be a fraction or some thousands"),
     ],
 )
 def test_what_is_wrong_or_ambiguous_is_named(tmp_path, text, message):

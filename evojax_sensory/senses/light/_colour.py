@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from jaxtyping import Array, ArrayLike, Float
 
-from ..errors import InputError
-from ._light import quantum_catch
-from ._resampling import NM, common_range, non_negative, resample
+from ...errors import InputError
+from .._resampling import NM, common_range, non_negative, resample
+from ._catches import quantum_catch
 
 _Catches = Float[ArrayLike, "*samples receptors"]
 

@@ -5,8 +5,8 @@ from typing import Any, Literal
 import jax.numpy as jnp
 from jaxtyping import Array, ArrayLike, Float
 
-from ..errors import InputError
-from ._resampling import NM, resample
+from ...errors import InputError
+from .._resampling import NM, resample
 
 _Spectra = Float[ArrayLike, "*spectra nm"]
 _Wavelengths = Float[ArrayLike, " nm"]

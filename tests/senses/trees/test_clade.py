@@ -92,8 +92,8 @@ def test_a_species_with_several_rows_has_their_mean(tmp_path):
 @pytest.mark.parametrize(
     ("tree", "table", "message"),
     [
-        (TREE, TABLE.replace("C,", "D,"), r"tree has C, which \S+table lacks\. \S+table has D, which"),
-        ("(Rana_a,C);", TABLE, "has Rana_b, which"),
+        (TREE, TABLE.replace("C,", "D,"), "tree has no tip for D"),
+        ("(Rana_a,C);", TABLE, "no tip for Rana_b. Its nearest name to Rana_b is Rana a"),
         ("((Rana_a,Rana_b),(C,c));", TABLE, "more than one tip for"),
         (TREE, TABLE.replace("800", ""), "line 3: Rana_b has no start_hz"),
         (TREE, TABLE.replace("200,30", "200,300"), r"line 4 \(C\): A whine"),

@@ -1,15 +1,9 @@
 """Family trees, and the ancestors that they imply."""
 
-import os
-import re
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Float, Int
-
-from ..errors import InputError
-from ._sheets import read_text
 
 
 def species_key(name: str) -> str:
@@ -57,31 +51,3 @@ class Tree(NamedTuple):
             pull = variances[node] / (variances[node] + lengths[node])
             states[node] += pull * (states[self.parents[node]] - states[node])
         return states
-
-
-def read_tree(path: str | os.PathLike[str]) -> Tree:
-    """The one tree of a Newick or NEXUS file, rooted as it is written."""
-    import dendropy
-
-    text = read_text(Path(path)).strip()
-    schema = "nexus" if text.upper().startswith("#NEXUS") else "newick"
-    try:
-        trees = dendropy.TreeList.get(data=text.removesuffix(";") + ";", schema=schema) if text else []
-    except RecursionError:
-        raise InputError(f"{path} is nested too deeply, by some hundreds of levels. Prune it to your clade.") from None
-    except dendropy.utility.error.DataParseError as error:
-        if twice := re.search(r"Duplicate taxon labels: (.*)", error.message, re.DOTALL):
-            raise InputError(f"{path} has more than one tip for {twice[1].strip()}. Keep one.") from None
-        raise InputError(f"{path}, line {error.line_num}, is not a Newick or NEXUS tree: {error.message}") from None
-    if len(trees) != 1 or len(trees[0].leaf_nodes()) < 2:
-        raise InputError(f"{path} should hold one tree with two or more tips, such as ((A:1,B:1):1,C:2);")
-    trees[0].suppress_unifurcations()
-    nodes = {node: number for number, node in enumerate(trees[0].preorder_node_iter())}
-    if any(node.is_leaf() and node.taxon is None for node in nodes):
-        raise InputError(f"{path} has a tip without a name. Look for a stray comma.")
-    lengths = np.array([node.edge_length for node in nodes][1:], float)
-    if not np.isnan(lengths).all() and not (np.isfinite(lengths).all() and lengths.min() >= 0 and lengths.max() > 0):
-        raise InputError(f"In {path}, some branch lengths are missing or negative, or all are zero. Give all, or none.")
-    parents = np.array([nodes.get(node.parent_node, -1) for node in nodes])
-    tips = {node.taxon.label: number for node, number in nodes.items() if node.is_leaf()}
-    return Tree(parents, np.r_[0, np.nan_to_num(lengths, nan=1)], tips)

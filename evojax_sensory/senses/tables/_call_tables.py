@@ -5,14 +5,14 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..errors import InputError
-from ._call_synthesis import FrogCall
-from ._tables import Column
+from ...errors import InputError
+from .._call_synthesis import FrogCall
+from ._columns import Column
 
 CALL_COLUMNS = (
     Column("start_hz", "hz", ("start frequency", "initial frequency", "initial", "start freq")),
     Column("end_hz", "hz", ("end frequency", "final frequency", "final", "end freq")),
-    Column("duration_s", "s", ("call duration",)),
+    Column("duration_s", "s", ("call duration", "dur")),
     Column("half_frequency_s", "s", ("time to half frequency",)),
     Column("rise_s", "s", ("rise time",)),
     Column("fall_s", "s", ("fall time",)),

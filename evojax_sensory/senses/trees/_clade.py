@@ -1,20 +1,20 @@
 """The calls of a clade: their ancestors, the space that they span, and a history mirrored in it."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 import scipy  # whose slow parts load only when used
 from jaxtyping import Float
 
-from ..errors import InputError, listed, notify, unknown_name
-from ._call_synthesis import FrogCall
-from ._call_tables import CALL_COLUMNS, call_with
-from ._phylogeny import Tree, read_tree, species_key
-from ._tables import Column, read_table
+from ...errors import InputError, listed, notify, unknown_name
+from .._call_synthesis import FrogCall
+from ..tables import CALL_COLUMNS, Column, call_with, read_table
+from ._tree import Tree, species_key
+from ._tree_files import read_tree
 
-_SPECIES = Column("species", "text", ("taxon", "name", "species name", "tip", "label"), required=True)
+_SPECIES = Column("species", "text", ("taxon", "sp", "name", "species name", "tip", "label"), required=True)
 _UNBOUNDED = "start_hz", "end_hz", "duration_s"
 
 
@@ -92,31 +92,27 @@ class Clade(NamedTuple):
 
 
 def read_clade(tree: str | os.PathLike[str], table: str | os.PathLike[str]) -> Clade:
-    """A Newick or NEXUS tree, and a table with a `species` column and any of `FrogCall`'s parameters."""
-    family, rows = read_tree(tree), read_table(table, [_SPECIES, *CALL_COLUMNS])
+    """A Newick or NEXUS tree, and a table with a `species` column and any of `FrogCall`'s parameters.
+
+    The tree is pruned to the table's species.
+    """
+    rows = read_table(table, [_SPECIES, *CALL_COLUMNS])
     names = [name for name in rows.columns if name != "species" and rows[name].notna().any()]
     if not names:
         raise InputError(f"{table} gives no call parameter. Add any of {', '.join(x.name for x in CALL_COLUMNS)}.")
-    _check_same_species({tree: list(family.tips), table: rows["species"].tolist()})
-    for line, row in rows.iterrows():
-        for name in (name for name in names if np.isnan(row[name])):
-            raise InputError(f"{table}, line {line}: {row['species']} has no {name}. Fill it in, or drop the column.")
+    family = read_tree(tree, rows["species"].unique().tolist())
+    for line, row in rows.drop_duplicates().to_dict("index").items():
+        if empty := [name for name in names if np.isnan(row[name])]:
+            raise InputError(
+                f"{table}, line {line}: {row['species']} has no {empty[0]}. Fill it in, or drop the column."
+            )
         call_with({name: row[name] for name in names}, f"{table}, line {line} ({row['species']})")
-    means = rows.groupby(rows["species"].map(species_key))[names].mean()
-    if len(means) < len(rows):
-        repeated = rows["species"][rows["species"].map(species_key).duplicated()].unique()
-        notify(f"{table} has several rows for {listed(list(repeated))}. Their mean is used.")
+    keys = rows["species"].map(species_key)
+    if keys.duplicated().any():
+        repeated = rows["species"][keys.duplicated()].unique().tolist()
+        notify(f"{table} has several rows for {listed(repeated, 5)}. Their mean is used.")
+    means = rows.groupby(keys)[names].mean()
     states = family.reconstruct(means.loc[list(map(species_key, family.tips))].to_numpy())
     nodes = [call_with(dict(zip(names, state, strict=True)), str(table)) for state in states]
     calls = {name: nodes[node] for name, node in family.tips.items()}
     return Clade(family, calls, nodes, CallSpace.of(list(calls.values()), names))
-
-
-def _check_same_species(by_file: Mapping[str | os.PathLike[str], list[str]]) -> None:
-    faults = []
-    for (file, names), (other, other_names) in zip(by_file.items(), reversed(list(by_file.items())), strict=True):
-        known = set(map(species_key, other_names))
-        if lacking := list(dict.fromkeys(name for name in names if species_key(name) not in known)):
-            faults.append(f"{file} has {listed(lacking)}, which {other} lacks.")
-    if faults:
-        raise InputError(" ".join(faults) + " Give both the same species, spelt alike.")

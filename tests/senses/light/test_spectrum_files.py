@@ -3,7 +3,9 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from evojax_sensory import InputError, Notice, senses
+from evojax_sensory import InputError, senses
+
+JCAMP = "##TITLE= leaf\n##XUNITS= NANOMETERS\n"
 
 
 def test_every_real_export_gives_its_reference_values(field_data):
@@ -47,6 +49,14 @@ def saved(tmp_path, text, encoding="utf-8", name="leaf.txt"):
         ("leaf,nm,note\n12.25,400.5,ok\n12.75,401.5,\n-0.5,402.5,wet", "ascii"),
         ("wl,Waved albatross\n400.5,12.25\n401.5,12.75\n402.5,-0.5", "ascii"),
         ("sample,400.5,401.5,402.5\nleaf,12.25,12.75,-0.5", "ascii"),
+        ("Våglängd (nm);blad\n400,5;12,25\n401,5;12,75\n402,5;-0,5", "cp1252"),
+        ("wl (Å),microphyll\n4005,12.25\n4015,12.75\n4025,-0.5", "utf-8"),
+        ("Microscope axis,leaf\n400.5,12.25\n401.5,12.75\n402.5,-0.5", "ascii"),
+        ("Scans,20\nBoxcar,5\n400.5,12.25\n401.5,12.75\n402.5,-0.5", "ascii"),
+        ("400,5, 12,25\n401,5, 12,75\n402,5, -0,5", "ascii"),
+        ("id,400.5,401.5,402.5\n301,12.25,12.75,-0.5", "ascii"),
+        (JCAMP + "##FIRSTX=400.5\n##LASTX=402.5\n##YFACTOR=0.25\n##XYDATA=(X++(Y..Y))\n400.5 49 51\n402.5-2", "ascii"),
+        (JCAMP + "##XFACTOR=0.5\n##XYPOINTS=(XY..XY)\n801,12.25; 803,12.75 $$ a remark\n805,-0.5\n##END=", "ascii"),
         ("2048\n#DATA\n400.5 12.25\n401.5 12.75\n402.5 -0.5", "ascii"),
     ],
 )
@@ -67,10 +77,10 @@ def test_workbooks_names_gaps_and_raw_counts_in_an_unknown_language(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("wl,a\n400,1\n401,oops\n402,3", "line 3: 'oops' is not a number"),
-        ("wl,a\n400,oops\n401,2\n402,3", "line 2: 'oops' is not a number"),
-        ("wl,a\n400,1\n401,2\n402,oops", "line 4: 'oops' is not a number"),
-        ("wl,a\n400,1\n4O1,2\n402,3", "line 3: '4O1' is not a number"),
+        ("wl,a\n400,1\n401,oops\n402,3", "line 3: a 'oops' is not a number"),
+        ("wl,a\n400,oops\n401,2\n402,3", "line 2: a 'oops' is not a number"),
+        ("wl,a\n400,1\n401,2\n402,oops", "line 4: a 'oops' is not a number"),
+        ("wl,a\n400,1\n4O1,2\n402,3", "line 3: wl '4O1' is not a number"),
         ("wl,a,b\n400,1,2\n401,2,3\n402,3", "line 4, does not have the 3 cells"),
         ("wl,a\n400,1,5\n401,2,5\n402,3,25", "more cells than their heading"),
         ("wl,a\n400,1\n401,2\n400,3", "line 4, repeats 400 nm"),
@@ -80,6 +90,15 @@ def test_workbooks_names_gaps_and_raw_counts_in_an_unknown_language(tmp_path):
         ("wl,a\n400,\n401,", "no readings"),
         ("\x00\x01PK\x03", "export it as text"),
         ("", "no rows"),
+        ("wl,a\noops,1\n401,2\n402,3", "line 2: wl 'oops' is not a number"),
+        ("wl,a,b\n400,1\n401,2,3\n402,3,4", "line 2, does not have the 3 cells"),
+        ("wl,a\n400,0.5\n401,25%", "line 2: a '0.5' has no % sign"),
+        ("Wavenumber (cm-1),a\n400,1\n500,2", "not light in nm"),
+        ("counts,a\n400,1\n900,2\n500,3", "neither rises nor falls"),
+        ("id,400,410,420\na,1,oops,3", "column 3: a 'oops' is not a number"),
+        (JCAMP + "##XYDATA=(X++(Y..Y))\n400A2JK\n", "line 4, is compressed JCAMP-DX"),
+        (JCAMP + "##NPOINTS=3\n##XYPOINTS=(XY..XY)\n400, 1\n401, 2\n", "2 points that should have 3"),
+        (JCAMP.replace("NANOMETERS", "1/CM") + "##XYPOINTS=(XY..XY)\n400, 1\n401, 2\n", "not light in nm"),
     ],
 )
 def test_what_cannot_be_read_names_the_file_and_the_cause(tmp_path, text, message):
@@ -87,39 +106,53 @@ def test_what_cannot_be_read_names_the_file_and_the_cause(tmp_path, text, messag
         senses.read_spectra(saved(tmp_path, text))
 
 
-def test_a_scale_is_stated_or_headed_or_reported_as_a_guess_or_refused(tmp_path):
-    def read(heading, value, **options):
-        return senses.read_reflectances(saved(tmp_path, f"wl,{heading}\n400,{value}\n500,{value}"), **options).iloc[
-            0, 0
-        ]
-
-    assert read("a", 45, scale="percent") == read("a", 0.45, scale="proportion") == 0.45
-    assert read("R (%)", 0.9) == read("a", 0.9, scale="percent") == read("a (%)", "0.9%") == pytest.approx(0.009)
-    for value, guess in ((45, "percent"), (0.45, "proportion")):
-        with pytest.warns(Notice, match=f"taken as {guess}"):
-            assert read("a", value) == 0.45
-    for heading, value, message in (
-        ("a", 1.6, "State its scale"),
-        ("a", 3000, "or neither"),
-        ("Counts", 50, "holds counts"),
-    ):
-        with pytest.raises(InputError, match=message):
-            read(heading, value)
+@pytest.mark.parametrize("separator", ["\t", ",", ";", " "])
+def test_a_late_negative_reading_fills_the_blank_that_padded_the_others(tmp_path, separator):
+    readings = np.where(np.arange(600) == 550, -0.25, 0.5)
+    rows = "".join(f"{350 + at}{separator}{reading: .4f} \n" for at, reading in enumerate(readings))
+    details = "VNIR channel 1 wavelength = 350 wavelength step = 1\n25 dark measurements taken\n\n"
+    table = senses.read_spectra(saved(tmp_path, f"{details}Wavelength{separator}oak\n{rows}"))
+    assert table["oak"].tolist() == readings.tolist()
 
 
-def test_a_folder_is_named_by_its_files_and_watts_are_converted(tmp_path):
-    for name in ("male 1.txt", "male 2.txt", "female.txt", ".hidden"):
-        saved(tmp_path, "nm,%R\n400,10\n500,20", name=name)
-    assert list(senses.read_reflectances(tmp_path, "MALE*")) == ["male 1", "male 2"]
-    with pytest.raises(InputError, match=r"matches 'chick'\. It has female"):
-        senses.read_reflectances(tmp_path, "chick")
-    (mixed := tmp_path / "mixed").mkdir()
-    for name, value in {"a.txt": 0.4, "b.txt": 40}.items():
-        saved(mixed, f"400,{value}\n500,{value}", name=name)
-    with pytest.raises(InputError, match=r"b reaches 40 and a only 0\.4"):
-        senses.read_reflectances(mixed)
-    light = senses.read_illuminants(saved(tmp_path, "nm,Irradiance (µW/cm²/nm)\n400,1\n600,1"))
-    assert light.iloc[1, 0] / light.iloc[0, 0] == pytest.approx(1.5)
+@pytest.mark.parametrize("units", ["nm,%,%,%", ",%,%,%", "[nm],(AU),(AU),(AU)", "-,-,-,-", "nm,,,", "nm,R,R,R"])
+@pytest.mark.parametrize("names", ["wl,s,m,l", "Aalto,oak,ash,elm", "wl,10,20,30"])
+def test_a_row_of_units_leaves_the_names_as_they_are(tmp_path, names, units):
+    table = senses.read_spectra(saved(tmp_path, f"{names}\n{units}\n400,1,2,3\n500,4,5,6"))
+    assert table.to_dict("list") == dict(zip(names.split(",")[1:], [[1, 4], [2, 5], [3, 6]], strict=True))
+
+
+@pytest.mark.parametrize(
+    ("names", "results"),
+    [
+        ("wl,dark morph,pale morph,hybrid", ["dark morph", "pale morph", "hybrid"]),
+        ("wl,dark,pale,reference leaf", ["dark", "pale", "reference leaf"]),
+        ("W,D,S,P", ["P"]),
+        ("wl,D,S,P", ["D", "S", "P"]),
+        ("Reflectance,Dark,wl,Reference", ["Reflectance"]),
+        ("wl,a (counts),b (%),c (counts)", ["b (%)"]),
+        ("wl,Dark,Reference,Sample", []),
+    ],
+)
+def test_a_result_is_known_by_whole_names_in_any_order(tmp_path, names, results):
+    path = saved(tmp_path, f"{names}\n400,401,402,403\n500,501,502,503")
+    assert senses.read_spectra(path).attrs["results"] == results
+
+
+def test_a_result_is_known_by_its_arithmetic_in_any_column(tmp_path):
+    path = saved(tmp_path, "Aalto;Tulos;Näyte;Pimeä;Vertailu\n400;20;30;10;110\n401;25;60;10;210")
+    assert senses.read_spectra(path).attrs["results"] == ["Tulos"]
+
+
+def test_the_blocks_of_a_jcamp_file_are_its_columns(tmp_path):
+    values = {"DARK": "1500,5", "PROCESSED": "12,5", "REFERENCE": "30000,5"}
+    blocks = [
+        f"##TITLE= EXPORT: {name} SPECTRUM\n##XYPOINTS= (XY..XY)\n400,25, {value}\n401,25, {value}\n##END=\n"
+        for name, value in values.items()
+    ]
+    table = senses.read_spectra(saved(tmp_path, "##TITLE= EXPORT\n##BLOCKS= 3\n" + "".join(blocks)))
+    assert table.loc[401.25].tolist() == [1500.5, 12.5, 30000.5]
+    assert table.attrs["results"] == ["PROCESSED SPECTRUM"]
 
 
 def test_a_picture_reads_alike_at_any_depth_with_transparency_and_turned_by_its_camera(tmp_path):

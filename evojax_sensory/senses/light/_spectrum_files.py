@@ -1,0 +1,152 @@
+"""Reading spectra from a spreadsheet's table or a spectrometer's text export."""
+
+import collections
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ...errors import InputError, listed, notify
+from ..tables import Cell, Heading, Table, as_text, find_table, is_missing, is_number, percent_signs, read_numbers
+from ._jcamp import is_jcamp, jcamp_table
+from ._raw_exports import results_among
+from ._wavelengths import is_headed_as_wavelengths, names_wavelengths, wavelengths
+
+_COUNTER = re.compile(r"|pixels?|index|row|no|nr|id|x|unnamed0")
+_ASD_REFLECTANCE = "Spectrum file is reflectance data"  # which ASD's programs write as a proportion
+
+
+class SpectrumFile(NamedTuple):
+    """A file's spectra, and what it says about each, by the labels of `spectra`'s columns."""
+
+    spectra: pd.DataFrame
+    headings: dict[str, Heading]
+    places: dict[str, int]  # in `table`
+    results: list[str]
+    table: Table
+
+
+def read_spectra(path: str | os.PathLike[str]) -> pd.DataFrame:
+    """A table indexed by rising wavelength in nm, with a column for each in the file and its values as they are.
+
+    Missing readings are NaN. `attrs` has the `source`, each column's heading with its `units`, and the `results`:
+    the columns that are not an export's dark, reference or sample counts.
+    """
+    file = read_spectrum_file(Path(path))
+    units = {label: str(heading) for label, heading in file.headings.items()}
+    file.spectra.attrs = {"source": str(path), "units": units, "results": file.results}
+    return file.spectra
+
+
+def read_spectrum_file(path: Path) -> SpectrumFile:
+    table = _with_spectra_in_columns(path)
+    axis, *repeats = _axes(table)
+    places = _readings(table, [axis, *repeats])
+    numbers = read_numbers(table, [axis, *repeats, *places], from_instrument=True)
+    for place in repeats:
+        if not np.array_equal(numbers[place], numbers[axis], equal_nan=True):
+            raise InputError(f"{path} has other wavelengths in column {place + 1} than in column {axis + 1}. Split it.")
+    index = wavelengths(table, axis, numbers[axis])
+    if not places:
+        raise InputError(f"{path} has wavelengths but no readings.")
+    labels = distinct([table.headings[place].name or path.stem for place in places])
+    spectra = pd.DataFrame(np.transpose([numbers[place] for place in places]), index, labels).sort_index()
+    by_label = dict(zip(labels, places, strict=True))
+    headings = {label: _heading(table, place) for label, place in by_label.items()}
+    return SpectrumFile(spectra, headings, by_label, results_among(spectra, headings, table.headings[axis]), table)
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """Names that repeat are numbered."""
+    counts = collections.Counter(names)
+    last_number = dict.fromkeys(names, 0)
+    labels = []
+    for name in names:
+        label = name
+        while counts[label] > 1 or (label != name and label in counts):
+            last_number[name] += 1
+            label = f"{name} {last_number[name]}"
+        labels.append(label)
+    return labels
+
+
+def _with_spectra_in_columns(path: Path) -> Table:
+    if is_jcamp(path):
+        return jcamp_table(path)
+    table = find_table(path, "export", lambda cells: int(any(map(names_wavelengths, cells))))
+    if table is None:
+        raise InputError(
+            f"{path} has no rows of a wavelength and a reading. If it is a binary file, export it as text."
+        )
+    numbered = [place for place, heading in enumerate(table.headings) if is_number(heading.name)]
+    has_axis = any(is_headed_as_wavelengths(table.headings[place]) for place in _numeric(table))
+    if len(numbered) > max(2, len(table.headings) / 2) and not (has_axis and len(table.lines) > 1):
+        return _turned(table, numbered)
+    if len(table.lines) < 2:
+        raise InputError(f"{path} has no rows but one, and a spectrum needs more.")
+    return table
+
+
+def _turned(table: Table, numbered: list[int]) -> Table:
+    """A table with wavelengths for names and a spectrum in each row, as one with a spectrum in each column."""
+    describing = [place for place in range(len(table.columns)) if place not in numbered]
+    names = [" ".join(as_text(table.columns[at][row]) for at in describing).strip() for row in range(len(table.lines))]
+    corner = next((heading for heading in table.headings if names_wavelengths(heading.name)), Heading(""))
+    axis: list[Cell] = [table.headings[place].name for place in numbered]
+    rows: list[Sequence[Cell]] = list(zip(*(table.columns[place] for place in numbered), strict=True))
+    headings = [corner, *map(Heading, names)]
+    column_numbers = [place + 1 for place in numbered]
+    return table._replace(headings=headings, lines=column_numbers, columns=[axis, *rows], is_turned=True)
+
+
+def _numeric(table: Table) -> list[int]:
+    return [place for place, cells in enumerate(table.columns) if any(map(is_number, cells))]
+
+
+def _axes(table: Table) -> list[int]:
+    """The column of wavelengths, and those that repeat it, as some makers do for each sample."""
+    numeric = _numeric(table)
+    headed = [place for place in numeric if is_headed_as_wavelengths(table.headings[place])]
+    if headed:
+        return [place for place in headed if table.headings[place].stem == table.headings[headed[0]].stem]
+    if len(numeric) > 2 and not table.headings[numeric[0]].name and _counts_rows(table.columns[numeric[0]]):
+        return numeric[1:2]
+    return numeric[:1]
+
+
+def _counts_rows(cells: Sequence[Cell]) -> bool:
+    texts = [as_text(cell) for cell in cells]
+    return any(texts == [str(first + row) for row in range(len(texts))] for first in (0, 1))
+
+
+def _readings(table: Table, axes: list[int]) -> list[int]:
+    numeric = set(_numeric(table))
+    others = [place for place in range(len(table.columns)) if place not in axes]
+    without = [at for at in others if at not in numeric and (table.headings[at].name or _is_filled(table.columns[at]))]
+    if without:
+        names = listed([table.headings[place].name or str(place + 1) for place in without])
+        notify(f"In {table.path}, these columns hold no numbers: {names}.")
+    counters = [place for place in others if place < axes[0] and _COUNTER.fullmatch(table.headings[place].stem)]
+    return [place for place in others if place in numeric and place not in counters]
+
+
+def _is_filled(cells: Sequence[Cell]) -> bool:
+    return not all(map(is_missing, cells))
+
+
+def _heading(table: Table, place: int) -> Heading:
+    """With the unit that the cells or the export's details give."""
+    heading, cells = table.headings[place], table.columns[place]
+    signed = percent_signs(cells)
+    if signed.any() and not heading.says_percent:
+        plain = [row for row, cell in enumerate(cells) if is_number(cell) and not signed[row]]
+        if plain:
+            raise table.refusal(place, plain[0], "has no % sign, though others in its spectrum have one")
+        return heading._replace(unit_below="%")
+    if any(" ".join(map(as_text, row.cells)).strip() == _ASD_REFLECTANCE for row in table.details):
+        return heading._replace(unit_below="proportion")
+    return heading

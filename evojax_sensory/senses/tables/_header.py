@@ -1,0 +1,123 @@
+"""Which of a sheet's first rows names its columns, which gives their units, and where the data begin."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ._cells import Row, as_text, digits_of, is_number, is_word
+from ._headings import is_unit
+from ._shape import Shape
+
+HEADER_WITHIN = 100
+_MOST_HEADER_ROWS = 3
+_NO_UNIT = "-", "–", "—", "[-]", "(-)"
+
+Known = Callable[[list[str]], int]
+"""How many of the columns that a reader knows are named by a row's cells."""
+
+
+class Header(NamedTuple):
+    names: Row | None
+    units: Row | None
+    start: int  # the first row of data
+    known: int = 0
+    rival: Row | None = None  # a row that could as well be the names
+
+
+def header_by_names(rows: Sequence[Row], shape: Shape, known: Known) -> Header | None:
+    """The row that names the most known columns."""
+    counts = [(_count(known, row), sum(map(is_word, row.cells))) for row in rows[:HEADER_WITHIN]]
+    most, words = max(counts, default=(0, 0))
+    return _headed_at(counts.index((most, words)), rows, shape, known) if most else None
+
+
+def header_by_shape(rows: Sequence[Row], shape: Shape, known: Known, *, is_typed: bool) -> Header | None:
+    """The row above the numbers that has a cell for each of their columns. None if there are no numbers.
+
+    In a table that `is_typed`, unlike an instrument's, the rows may leave off the last columns that it names.
+    """
+    if not shape.numeric:
+        return None
+    start = shape.first_run(rows)
+    if start == len(rows):
+        return None
+    top = start
+    while top > max(0, start - _MOST_HEADER_ROWS) and _may_head(rows[top - 1], shape):
+        top -= 1
+    if top == start and is_typed and start and len(rows[start - 1].filled) > shape.width:
+        return _headed_at(start - 1, rows, shape, known)
+    if top == start:
+        return _header_among_records(start, rows, shape, known)
+
+    candidates = [at for at in range(top, start) if at == top or not _gives_units(rows[at], rows[at - 1], shape, known)]
+    candidates = [at for at in candidates if shape.fits(rows[at])] or candidates
+    merits = {at: (_count(known, rows[at]), _is_distinct(rows[at]), shape.words(rows[at])) for at in candidates}
+    chosen = max(reversed(candidates), key=lambda at: merits[at][:2])
+    above = chosen - 1
+    is_close = above in merits and rows[above].line == rows[chosen].line - 1 and merits[above] >= merits[chosen]
+    first_copy = [row.cells for row in rows].index(rows[chosen].cells)  # files that were joined repeat their header
+    header = _headed_at(first_copy, rows, shape, known)
+    return header._replace(rival=rows[above]) if is_close and not header.known else header
+
+
+def _headed_at(at: int, rows: Sequence[Row], shape: Shape, known: Known) -> Header:
+    names = rows[at]
+    if at + 1 < len(rows) and _gives_units(rows[at + 1], names, shape, known):
+        return Header(names, rows[at + 1], at + 2, _count(known, names))
+    return Header(names, None, at + 1, _count(known, names))
+
+
+def _header_among_records(start: int, rows: Sequence[Row], shape: Shape, known: Known) -> Header:
+    """With no names above them, the records may begin with names that are numbers, such as wavelengths."""
+    first = next((at for at in range(start, len(rows)) if _is_as_wide(rows[at], shape)), start)
+    row, corner = rows[first], shape.used[0] if shape.used else 0
+    recurs = any(other.at(corner) == row.at(corner) for other in rows[first + 1 :])
+    if is_number(row.at(corner)) or recurs or not (shape.words(row) or _is_in_order(row)):
+        return Header(None, None, first)
+    return _headed_at(first, rows, shape, known)
+
+
+def _is_as_wide(row: Row, shape: Shape) -> bool:
+    return shape.fits(row) or (len(row.cells) == shape.width and is_number(row.cells[0]))
+
+
+def _may_head(row: Row, shape: Shape) -> bool:
+    is_detail = as_text(row.cells[0]).endswith(":") or as_text(row.cells[0]).startswith((">>>", "##"))
+    has_most_names = len(row.filled) > max(1, len(shape.used) / 2) and len(row.cells) == shape.width
+    return not is_detail and (shape.fits(row) or has_most_names or shape.holds_units(row))
+
+
+def _gives_units(row: Row, above: Row, shape: Shape, known: Known) -> bool:
+    """Whether a row holds the units of the names above it, and not names itself, as "wl, s, m, l" does."""
+    if all(row.cells[place] in _NO_UNIT for place in row.filled):
+        return True
+    if shape.numbers(row) or not shape.words(row):
+        return False
+    could_name = shape.fits(row) and _is_distinct(row)
+    above_could_name = shape.fits(above) and _is_distinct(above)
+    if could_name and not above_could_name and not _count(known, above):
+        return False
+    are_units = [is_unit(as_text(cell)) for cell in row.cells if is_word(cell)]
+    if all(are_units) or (any(are_units) and above_could_name and not could_name):
+        return True
+    if _count(known, row) > _count(known, above):
+        return False
+    # A unit that we do not know still shows itself by leaving the column of labels empty.
+    labels = [place for place in shape.used if place not in shape.numeric]
+    skips_labels = bool(labels) and all(row.at(place) == "" and above.at(place) != "" for place in labels)
+    return shape.holds_units(row) or (skips_labels and above_could_name)
+
+
+def _is_distinct(row: Row) -> bool:
+    return len({row.cells[place] for place in row.filled}) == len(row.filled)
+
+
+def _is_in_order(row: Row) -> bool:
+    digits = [digits_of(as_text(cell)).replace(",", ".") for cell in row.cells if is_number(cell)]
+    steps = np.diff([float(each) for each in digits if each.count(".") < 2])  # grouped thousands are no names
+    return bool((steps > 0).all() or (steps < 0).all())
+
+
+def _count(known: Known, row: Row) -> int:
+    return known([as_text(cell) for cell in row.cells])

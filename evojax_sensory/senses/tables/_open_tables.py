@@ -1,0 +1,57 @@
+"""Reading a user's table whose columns are not known in advance."""
+
+import collections
+import os
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from ...errors import InputError
+from ._cells import Cell, as_text, is_missing, is_number, is_word
+from ._headings import squeezed
+from ._labels import is_spreadsheet_error, read_labels
+from ._numbers import read_numbers, with_signs_applied
+from ._table import find_table
+
+_CELLS_JUDGED = 1000
+
+
+def read_columns(path: str | os.PathLike[str], text: Collection[str | int] = ()) -> pd.DataFrame:
+    """Every column that holds anything, under its own heading, indexed by line. Files are as for `read_table`.
+
+    A column is numbers if most of its cells are, unless `text` has its name or its place. Empty cells give NaN or "".
+    """
+    text_names = {squeezed(name) for name in text if isinstance(name, str)}
+    table = find_table(Path(path), "open", lambda cells: len(text_names & set(map(squeezed, cells))))
+    if table is None:
+        raise InputError(f"{path} holds no table. It needs a row of names, and rows of numbers below it.")
+    filled = [place for place, cells in enumerate(table.columns) if any(cell != "" for cell in cells)]
+    names = {place: table.headings[place].name for place in filled}
+    for name, count in collections.Counter(names.values()).items():
+        if count > 1:
+            called = f"called {name!r}" if name else "without names"
+            raise InputError(f"{path} has {count} columns {called}. Rename them.")
+    asked = [
+        place for order, (place, name) in enumerate(names.items()) if order in text or squeezed(name) in text_names
+    ]
+    numeric = [place for place in names if place not in asked and _holds_numbers(table.columns[place])]
+    numbers = read_numbers(table, numeric)
+
+    values: dict[str, object] = {}
+    for place, name in names.items():
+        if place in numbers:
+            values[name] = with_signs_applied(table, place, numbers[place])
+            continue
+        labels = read_labels(table, place)
+        errors = [row for row, label in enumerate(labels) if is_spreadsheet_error(label)]
+        if errors and place in asked:
+            raise table.refusal(place, errors[0], "is a spreadsheet's error")
+        values[name] = labels
+    return pd.DataFrame(values, pd.Index(table.lines, name="line"))
+
+
+def _holds_numbers(cells: Sequence[Cell]) -> bool:
+    given = [cell for cell in cells if not is_missing(cell)][:_CELLS_JUDGED]
+    words = [cell for cell in given if is_word(cell) and not is_spreadsheet_error(as_text(cell))]
+    return sum(map(is_number, given)) >= len(words)

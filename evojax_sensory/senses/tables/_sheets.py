@@ -1,0 +1,143 @@
+"""The rows of a file: those of each sheet of a workbook, or of its text in each dialect of CSV."""
+
+import csv
+import functools
+import io
+import re
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...errors import InputError
+from .._files import read_bytes, read_text
+from ._cells import Cell, Percent, Row, is_number
+
+_WORKBOOKS = ".xlsx", ".xlsm"
+_WORKBOOKS_WITHOUT_FORMATS = ".xls", ".ods"
+SHEET_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", *_WORKBOOKS, *_WORKBOOKS_WITHOUT_FORMATS)
+
+_SPACED_DECIMAL_COMMAS = re.compile(r"\s*\d+(,\d+)?(, +-?\d+,\d+([eE][-+]?\d+)?)+\s*")  # 400,5, 12,25
+_LITERAL_IN_FORMAT = re.compile(r'"[^"]*"|[\\_*].')
+
+
+class Sheet(NamedTuple):
+    """One way to read a file. Only a workbook's sheets have names."""
+
+    name: str
+    rows: Callable[[], Iterator[Row]]  # without empty rows and comments
+    separator: str = ""
+    hides_percent: bool = False  # whether 25 % arrives as a plain 0.25
+
+
+def sheets(path: Path) -> list[Sheet]:
+    if path.suffix.lower() in _WORKBOOKS:
+        found = _excel_sheets(path)
+    elif path.suffix.lower() in _WORKBOOKS_WITHOUT_FORMATS:
+        found = _other_sheets(path)
+    else:
+        return dialects(path, text_lines(path))
+    hides_percent = path.suffix.lower() in _WORKBOOKS_WITHOUT_FORMATS
+    return [Sheet(name, functools.partial(_worksheet_rows, rows), "", hides_percent) for name, rows in found.items()]
+
+
+def text_lines(path: Path) -> list[str]:
+    return io.StringIO(read_text(path).replace("\0", ""), newline=None).readlines()
+
+
+def dialects(path: Path, lines: Sequence[str]) -> list[Sheet]:
+    """The text split at each separator, first at those that numbers and names are least likely to hold."""
+
+    def split_at(separator: str, prepare: Callable[[str], str] = str) -> Sheet:
+        return Sheet("", lambda: _text_rows(path, map(prepare, lines), separator), separator)
+
+    found = [split_at("\t"), split_at(";"), split_at("|")]
+    if 2 * sum(bool(_SPACED_DECIMAL_COMMAS.fullmatch(line)) for line in lines) >= len(lines):
+        found.append(split_at("\t", lambda line: line.replace(", ", "\t")))
+    return [*found, split_at(","), split_at(" ", _single_spaced)]
+
+
+def _single_spaced(line: str) -> str:
+    return "\n" if line.startswith("# ") else line.replace("\t", " ").strip() + "\n"
+
+
+def _text_rows(path: Path, lines: Iterable[str], separator: str) -> Iterator[Row]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            if reader.line_num > line and _swallows_rows(cells, separator):
+                raise csv.Error
+            row = Row(line, [cell.strip() for cell in cells])
+            if _is_content(row):
+                yield row
+            line = reader.line_num + 1
+    except csv.Error:
+        raise InputError(f"{path}, line {line}, is not part of a table. Look for an open quote.") from None
+
+
+def _swallows_rows(cells: list[str], separator: str) -> bool:
+    """Whether a cell of several lines holds a row's worth of cells, as after a ditto mark or an open quote."""
+    pieces = [re.split(rf"[\n{separator}]", cell) for cell in cells if "\n" in cell]
+    return any(len(each) > len(cells) and any(map(is_number, each)) for each in pieces)
+
+
+def _is_content(row: Row) -> bool:
+    if all(cell == "" for cell in row.cells):
+        return False
+    is_comment = str(row.cells[0]).startswith(("# ", "```")) and not any(map(is_number, row.cells[1:]))
+    return not is_comment
+
+
+def _worksheet_rows(rows: list[list[Cell]]) -> Iterator[Row]:
+    width = max(map(len, rows), default=0)
+    numbered = (Row(line, cells) for line, cells in enumerate(rows, 1))
+    return (Row(row.line, row.cells + [""] * (width - len(row.cells))) for row in numbered if _is_content(row))
+
+
+def _excel_sheets(path: Path) -> dict[str, list[list[Cell]]]:
+    import openpyxl
+
+    stream = io.BytesIO(read_bytes(path))
+    found = {}
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which we do not use
+            for sheet in openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets:
+                sheet.reset_dimensions()  # some programs state too small a size, which would cut the sheet short
+                found[sheet.title] = [[_as_shown(cell) for cell in row] for row in sheet.iter_rows()]
+    except Exception as error:  # a damaged workbook raises whatever its zip file or its XML does
+        raise _unreadable(path) from error
+    return found
+
+
+def _other_sheets(path: Path) -> dict[str, list[list[Cell]]]:
+    from python_calamine import CalamineError, CalamineWorkbook, CellError
+
+    found = {}
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
+        for name in book.sheet_names:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            found[name] = [[_as_cell(x.value if isinstance(x, CellError) else x) for x in row] for row in rows]
+    except CalamineError as error:
+        raise _unreadable(path) from error
+    return found
+
+
+def _as_shown(cell: Any) -> Cell:
+    value = _as_cell(cell.value)
+    if isinstance(value, str) or "%" not in cell.number_format:
+        return value
+    is_scaled = "%" in _LITERAL_IN_FORMAT.sub("", cell.number_format)  # a quoted sign is only printed
+    return Percent(f"{100 * value:.15g}") if is_scaled else Percent(value)
+
+
+def _as_cell(value: Any) -> Cell:
+    if value is None:
+        return ""
+    return float(value) if type(value) in (int, float) else str(value).strip()
+
+
+def _unreadable(path: Path) -> InputError:
+    return InputError(f"{path} is not a workbook that can be read. Save it again, or as CSV.")

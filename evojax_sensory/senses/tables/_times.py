@@ -1,0 +1,91 @@
+"""Columns of clock times and dates, as seconds."""
+
+import datetime
+import re
+
+import numpy as np
+import pandas as pd
+from jaxtyping import Float
+
+from ._cells import as_text, is_missing
+from ._table import Table
+
+_CLOCK = re.compile(r"(?:(\d+):)?(\d+):(\d\d(?:[.,]\d+)?)")
+_HALF_DAY_CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([ap])\.?m\.?", re.I)
+_DATE = re.compile(r"(\d{1,4})[-/.](\d\d?)[-/.](\d{1,4})(?:[ T,]+(.*))?")
+_MONTHS = "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"
+_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
+_DATES_IN_WORDS = (
+    re.compile(rf"(?P<day>\d\d?)[- ]{_MONTH}[- ](?P<year>\d{{4}}|\d\d)(?P<rest>.*)", re.I),
+    re.compile(rf"{_MONTH} (?P<day>\d\d?),? (?P<year>\d{{4}})(?P<rest>.*)", re.I),
+)
+_ZONE = re.compile(r"(.*?) ?(Z|UTC|GMT|[-+]\d\d:?\d\d|[-+]\d\d)")
+
+
+def is_time(text: str) -> bool:
+    return any(form.fullmatch(text) for form in (_CLOCK, _HALF_DAY_CLOCK, _DATE, *_DATES_IN_WORDS))
+
+
+def read_times(table: Table, place: int) -> Float[np.ndarray, " rows"]:
+    """Seconds since midnight, or since 1970 where there is a date. A clock of two parts is minutes and seconds.
+
+    01/02/2024 is refused if it matters to the order of the rows which of its parts is the day.
+    """
+    texts = ["" if is_missing(cell) else _in_figures(as_text(cell)) for cell in table.columns[place]]
+    has_dates = any(map(_DATE.fullmatch, texts))
+    given = np.array([text != "" for text in texts])
+    readings = [np.array([_seconds(text, has_dates, day_first) for text in texts]) for day_first in (True, False)]
+    best, other = sorted(readings, key=lambda seconds: np.isnan(seconds).sum())
+    unread = np.flatnonzero(given & np.isnan(best))
+    if len(unread):
+        raise table.refusal(place, unread[0], "is not a time like the others, such as 2024-05-31 14:02:07")
+    if not np.isnan(other[given]).any():
+        moved = np.flatnonzero(given & (pd.Series(best).rank() != pd.Series(other).rank()))
+        if len(moved):
+            raise table.refusal(place, moved[0], "may begin with the day or the month. Write dates as 2024-05-31")
+    return best
+
+
+def _in_figures(text: str) -> str:
+    """3 May 2024 becomes 2024-5-3."""
+    for form in _DATES_IN_WORDS:
+        if parts := form.fullmatch(text):
+            month = _MONTHS.index(parts["month"].lower()) + 1
+            return f"{_full_year(parts['year'])}-{month}-{parts['day']}{parts['rest']}"
+    return text
+
+
+def _full_year(year: str) -> str:
+    return f"20{year}" if len(year) == 2 else year
+
+
+def _seconds(text: str, has_dates: bool, day_first: bool) -> float:
+    if not has_dates:
+        return _clock_seconds(text, has_hours=False)
+    parts = _DATE.fullmatch(text)
+    if not parts:
+        return np.nan
+    if len(parts[1]) == 4:
+        year, month, day = parts.group(1, 2, 3)
+    elif day_first or text[len(parts[1])] == ".":  # no country puts the month first between points
+        day, month, year = parts.group(1, 2, 3)
+    else:
+        month, day, year = parts.group(1, 2, 3)
+    zoned = _ZONE.fullmatch(parts[4] or "")
+    clock = zoned[1] if zoned else parts[4] or "0:00"
+    offset = zoned[2] if zoned and not zoned[2].isalpha() else "Z"
+    try:
+        midnight = datetime.datetime.fromisoformat(f"{_full_year(year)}-{month:0>2}-{day:0>2}T00:00{offset}")
+    except ValueError:
+        return np.nan
+    return midnight.timestamp() + _clock_seconds(clock, has_hours=True)
+
+
+def _clock_seconds(text: str, has_hours: bool) -> float:
+    if parts := _HALF_DAY_CLOCK.fullmatch(text):
+        hours = int(parts[1]) % 12 + (12 if parts[4].lower() == "p" else 0)
+        return 3600 * hours + 60 * int(parts[2]) + float((parts[3] or "0").replace(",", "."))
+    if parts := _CLOCK.fullmatch(text):
+        seconds = 3600 * int(parts[1] or 0) + 60 * int(parts[2]) + float(parts[3].replace(",", "."))
+        return 60 * seconds if has_hours and parts[1] is None else seconds
+    return np.nan
