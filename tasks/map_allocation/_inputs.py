@@ -47,7 +47,7 @@ def skin_inputs(task: Any) -> dict[str, Any]:
 
 
 def table_inputs(task: Any) -> dict[str, Any]:
-    table = _read_examples(task.inputs, task.label, task.value, task.group, task.features)
+    table = _read_examples(task.inputs, task.label, task.value, task.group, task.features, task.label_case)
     examples, width, count = table.examples, len(table.features), len(table.examples.names)
     if "label" in table.roles and not 2 <= count <= min(_MOST_LABELS, len(examples.labels) // 2):
         raise InputError(

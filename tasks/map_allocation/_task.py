@@ -12,7 +12,7 @@ from jaxtyping import Array, Float, Int, PRNGKeyArray
 from evojax_sensory import Illustration, Real, Score, Task, derived, setting
 from evojax_sensory.costs import Costs, Usage, accelerating
 from evojax_sensory.networks import AbstractMap, Hebbian, Kohonen, LearningSchedule, MapGenes, on_sphere
-from evojax_sensory.senses import draw_rows, held_out
+from evojax_sensory.senses import LabelCase, draw_rows, held_out
 
 from ._inputs import probes_in, skin_inputs, table_inputs
 
@@ -79,6 +79,7 @@ class MapAllocation(Task):
     value: str | None = setting(None, "its column of values, likewise")
     group: str | None = setting(None, "its column of speakers or individuals, who are held out whole; likewise")
     features: tuple[str, ...] = setting((), "its columns to map; by default, all measurements")
+    label_case: LabelCase = setting("auto", "whether labels differ if only their case or spaces do")
     use: Fingers = setting((1.0,) * 5, "how often each finger is touched, thumb first")
     tip_use: float = setting(2.0, "how much more often tips are", gt=0)
     worth: Fingers = setting((1.0, 3.0, 1.0, 1.0, 1.0), "the value of telling touches on each finger apart")

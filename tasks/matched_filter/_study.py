@@ -15,7 +15,7 @@ from ._figures import tuning_and_spectra
 from ._task import MatchedFilter
 
 _SPECIES_COLUMNS = (
-    Column("species", "text", ("taxon", "name"), required=True),
+    Column("species", "text", ("taxon", "sp", "name"), required=True),
     Column("dominant_hz", "hz", ("dominant frequency", "df"), required=True),
 )
 _CRICKET_FROGS_HZ = 80, 740  # their ears' distance from their calls, in pine forest and in the open

@@ -10,19 +10,12 @@ import numpy as np
 import pandas as pd
 from jaxtyping import Array, Float, PRNGKeyArray
 
-from evojax_sensory import InputError, notify
+from evojax_sensory import InputError
 from evojax_sensory.networks import Circuit, CircuitState
-from evojax_sensory.senses import Column, read_table
 
 from ._arena import Ant, Journey, compass_and_speed, walk
+from ._route_files import read_tracks
 
-_COLUMNS = (
-    Column("x", "length", ("easting", "pos x", "x pos")),
-    Column("y", "length", ("northing", "pos y", "y pos")),
-    Column("ant", "text", ("individual", "animal", "id", "ant id")),
-    Column("route", "text", ("track", "trip", "trial", "path", "route id", "track id")),
-    Column("step", "order", ("time", "t", "frame")),
-)
 _LONGEST_STEPS, _SHORTEST_HOME = 2**16, 0.05
 
 
@@ -44,28 +37,16 @@ def as_route(points: Float[np.ndarray, "points 2"], stride: float) -> Route:
 
 def read_routes(path: Path, stride: float) -> list[Route]:
     """Each is scaled so that its furthest point is 1 from its first, which is taken as the nest."""
-    table = read_table(path, _COLUMNS)
-    if lacking := [axis for axis in "xy" if axis not in table]:
-        raise InputError(
-            f"{path} has no column {lacking[0]}. A route needs x and y on a flat map, such as x_cm and y_cm."
-        )
-    if gaps := int(table[["x", "y"]].isna().any(axis=1).sum()):
-        notify(f"In {path}, {gaps} rows lack x or y and are left out. The ant is led straight across gaps.")
-    names = [name for name in ("ant", "route") if name in table]
-    table[names] = table[names].replace("", np.nan).ffill().fillna("")  # spreadsheets often name a route only once
-    groups = [rows for _, rows in table.groupby(names, sort=False)] if names else [table]
-    return [_scaled(rows, f"{path}, from line {rows.index[0]}", stride) for rows in groups]
+    return [_scaled(rows, f"{path}, from line {rows.index.min()}", stride) for rows in read_tracks(path)]
 
 
 def _scaled(rows: pd.DataFrame, where: str, stride: float) -> Route:
-    rows = rows.dropna(subset=["x", "y"])
-    if "step" in rows and rows["step"].notna().all():
-        rows = rows.drop_duplicates(["step", "x", "y"]).sort_values("step", kind="stable")
-        for line, step in rows["step"][rows["step"].duplicated()].items():
-            raise InputError(f"{where}: line {line} is a second place for step {step:g}. Add a column called route.")
-    points = (points := rows[["x", "y"]].to_numpy(float)) - points[:1]
+    if len(rows) < 2:
+        raise InputError(f"{where}: the route has only one point. Check the spelling of its name, or delete it.")
+    places = rows.to_numpy(float)
+    points = places - places[0]
     distances = np.linalg.norm(points, axis=1)
-    if len(points) < 2 or distances[-1] <= _SHORTEST_HOME * distances.max():
+    if distances[-1] <= _SHORTEST_HOME * distances.max():
         raise InputError(f"{where}: the route ends where it began, so there is no direction home. Cut it short.")
     if np.linalg.norm(np.diff(points, axis=0), axis=1).sum() > _LONGEST_STEPS * stride * distances.max():
         raise InputError(f"{where}: the route takes more than {_LONGEST_STEPS:,} steps. Cut it short.")

@@ -29,7 +29,9 @@ def read_materials(
 ) -> dict[str, Any]:
     """The wavelengths, and a row for each spectrum of each kind. `edges` places the synthetic colours."""
     tables = {
-        kind: (_read_illuminants if kind == "illuminant" else _read_reflectances)(path, columns, scale)
+        kind: (_read_illuminants if kind == "illuminant" else _read_reflectances)(
+            path, columns, scale, prefix=f"{kind}_"
+        )
         for kind, (path, columns, scale) in sources.items()
         if path is not None
     }

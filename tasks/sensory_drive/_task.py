@@ -62,19 +62,19 @@ class SensoryDrive(Task):
 
     mate: Path | None = setting(None, _FILES)
     mate_columns: str = setting("*", _COLUMNS)
-    mate_scale: Scale = setting("auto", "their scale")
+    mate_scale: Scale = setting("auto", "their scale, where their headings give none")
     food: Path | None = setting(None, _FILES)
     food_columns: str = setting("*", _COLUMNS)
-    food_scale: Scale = setting("auto", "their scale")
+    food_scale: Scale = setting("auto", "their scale, where their headings give none")
     background: Path | None = setting(None, _FILES)
     background_columns: str = setting("*", _COLUMNS)
-    background_scale: Scale = setting("auto", "their scale")
+    background_scale: Scale = setting("auto", "their scale, where their headings give none")
     rival: Path | None = setting(None, "spectra of another species, to be ignored")
     rival_columns: str = setting("*", _COLUMNS)
-    rival_scale: Scale = setting("auto", "their scale")
+    rival_scale: Scale = setting("auto", "their scale, where their headings give none")
     illuminant: Path | None = setting(None, _FILES)
     illuminant_columns: str = setting("*", "which of them; each generation lives under one")
-    illuminant_units: LightUnits = setting("auto", "what they count")
+    illuminant_units: LightUnits = setting("auto", "what they count, where their headings do not say")
     mate_nm: float = setting(450.0, "peak of the synthetic mate", unit="nm", ge=200, le=1000)
     food_nm: float = setting(590.0, "edge above which the synthetic fruit reflects", unit="nm", ge=200, le=1000)
     rival_nm: float | None = setting(None, "peak of a synthetic rival; none: no rival", unit="nm", ge=200, le=1000)
@@ -190,7 +190,7 @@ class SensoryDrive(Task):
         return Score(worth - self.class_price * classes - cost, **measures, **terms)
 
     def read_probe(self, path: Path) -> Sequence[Float[np.ndarray, " nm"]]:
-        table = senses.resample(senses.read_reflectances(path), self.wavelengths, average=True)
+        table = senses.resample(senses.read_reflectances(path, prefix=None), self.wavelengths, average=True)
         return list(senses.non_negative(table, str(path)).T.to_numpy(np.float32))
 
     def answer_probe(self, individual: Viewer, stimulus: Float[Array, " nm"]) -> Mapping[str, Float[Array, ""]]:

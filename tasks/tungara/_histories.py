@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from evojax_sensory import InputError
+from evojax_sensory.errors import listed
 from evojax_sensory.senses import Clade, FrogCall, read_clade, read_once
 
 History = Literal["mimetic", "mirrored", "modern"]
@@ -22,7 +23,7 @@ def chosen_clade(tree: Path | None, table: Path | None, species: str | None) -> 
         raise InputError("A clade needs both its tree and its table of calls. Set tree=FILE and table=FILE.")
     clade = read_clade(tree, table)
     if species is None:
-        raise InputError(f"Set species to the one whose history is followed: {', '.join(list(clade.calls)[:20])}.")
+        raise InputError(f"Set species to the one whose history is followed: {listed(list(clade.calls))}.")
     return clade, clade.species(species)
 
 

@@ -15,10 +15,11 @@ from evojax_sensory.senses import CALL_COLUMNS, Column, call_with, read_table, s
 if TYPE_CHECKING:
     from ._task import Tungara
 
+_NOTHING = "NA", "na", "none", "None", "NULL", "null", "-", "–", "—", "."
 _COLUMNS = (
     Column("stimulus", "text", ("call", "name", "species"), required=True),
-    Column("against", "text", ("versus", "vs", "alternative")),
-    Column("file", "text", ("recording",)),
+    Column("against", "text", ("versus", "vs", "alternative"), blanks=_NOTHING),
+    Column("file", "text", ("recording",), blanks=_NOTHING),
     Column("chose", "number", ("approached", "responded")),
     Column("tested", "number", ("n", "females")),
     Column("share", "share", ("proportion",)),

@@ -47,3 +47,11 @@ def test_held_out_speakers_vowels_are_told_apart(field_data, tmp_path):
     results = evolve(task, settings={"costs.neurons": 0}, generations=15, replicates=2, out=tmp_path / "out")
     assert results.runs["discrimination"].min() > 0.57  # chance is 0.5, give or take 0.01
     assert len(list((tmp_path / "out/figures").glob("*learned-maps*"))) == 1
+
+
+@pytest.mark.filterwarnings("ignore::evojax_sensory.Notice")
+def test_the_setting_that_a_doubtful_spelling_names_decides_it(tmp_path):
+    rows = [f"{label},{number}" for number, label in enumerate(["Male", "male", "female"] * 3)]
+    (path := tmp_path / "sexes.csv").write_text("\n".join(["label,size", *rows]))
+    assert MapAllocation(inputs=path, label_case="ignored").label_names == ("Male", "female")
+    assert MapAllocation(inputs=path, label_case="counts").label_names == ("Male", "female", "male")

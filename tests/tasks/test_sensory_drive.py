@@ -75,7 +75,15 @@ def test_d_prime_is_what_a_linear_discriminant_reaches_on_simulated_catches():
 def test_real_flowers_finches_leaves_and_light_from_the_command_line(field_data, command, tmp_path):
     files = {"mate": "sicalis", "food": "flowers", "background": "leaves", "illuminant": "illuminants"}
     options = [f"--set={kind}={field_data}/spectra/{name}.csv" for kind, name in files.items()]
-    done = command("run", "sensory-drive", *options, "--set=mate_columns=*.B", "--replicates=2", "--out=out")
+    done = command(
+        "run",
+        "sensory-drive",
+        *options,
+        "--set=mate_columns=*.B",
+        "--set=illuminant_units=photons",
+        "--replicates=2",
+        "--out=out",
+    )
     assert "Only 350 to 700 nm is used" in done.stderr
     assert "7 from sicalis.csv" in (tmp_path / "out/report.html").read_text()
     assert pd.read_csv(tmp_path / "out/runs.csv")[["mate_detection", "food_detection"]].min(axis=None) > 0.5
@@ -101,3 +109,15 @@ def test_spectra_that_cannot_serve_are_refused(tmp_path, rows, settings, message
     (path := tmp_path / "odd.csv").write_text("wl,a\n" + "".join(f"{nm},40\n" for nm in rows))
     with pytest.raises(InputError, match=message):
         SensoryDrive(food=path, **settings)
+
+
+def test_an_unclear_unit_is_asked_for_by_the_name_of_its_setting(tmp_path):
+    (path := tmp_path / "dim.csv").write_text("wl,a\n" + "".join(f"{nm},0.5\n" for nm in range(300, 701, 5)))
+    with pytest.raises(InputError, match="set mate_scale to percent or proportion"):
+        SensoryDrive(mate=path)
+    with pytest.raises(InputError, match="set illuminant_units to photons or energy"):
+        SensoryDrive(illuminant=path)
+    task = SensoryDrive(mate=path, mate_scale="percent")
+    np.testing.assert_allclose(task.mate_spectra, 0.005, rtol=1e-6)
+    with pytest.raises(InputError, match=r"with \(%\) or \(proportion\)\.$"):
+        task.read_probe(path)
