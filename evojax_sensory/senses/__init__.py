@@ -1,22 +1,12 @@
 """The physics of what animals sense, and readers of field data."""
 
 from ._caching import read_once
-from ._call_tables import CALL_COLUMNS, call_with
-from ._clade import CallSpace, Clade, read_clade
-from ._colour import brightness_distance, catch_table, colour_distance, receptor_noise, von_kries, with_photon_noise
 from ._components import Components
 from ._example_files import Labelled, paired, read_labelled_images, read_labelled_sounds
-from ._example_tables import read_examples
 from ._examples import Examples, draw_rows, held_out
-from ._light import photon_flux, pigment, quantum_catch
-from ._measured_spectra import LightUnits, Scale, read_illuminants, read_reflectances
+from ._files import visible_files
 from ._media import AbstractMedium, Air, ClearWater, TanninWater, TurbidWater
-from ._open_tables import read_columns
-from ._phylogeny import Tree, read_tree, species_key
 from ._resampling import common_range, non_negative, resample
-from ._sheets import SHEET_SUFFIXES, visible_files
-from ._spectrum_files import read_spectra
-from ._tables import Column, read_table
 from .images import (
     Luminance,
     as_glyph,
@@ -26,6 +16,22 @@ from .images import (
     linear_light,
     read_image,
     read_luminance,
+)
+from .light import (
+    LightUnits,
+    Scale,
+    brightness_distance,
+    catch_table,
+    colour_distance,
+    photon_flux,
+    pigment,
+    quantum_catch,
+    read_illuminants,
+    read_reflectances,
+    read_spectra,
+    receptor_noise,
+    von_kries,
+    with_photon_noise,
 )
 from .sound import (
     Call,
@@ -50,6 +56,18 @@ from .sound import (
     tuning_curve,
     whole_call,
 )
+from .tables import (
+    CALL_COLUMNS,
+    SHEET_SUFFIXES,
+    Column,
+    LabelCase,
+    call_with,
+    one_spelling,
+    read_columns,
+    read_examples,
+    read_table,
+)
+from .trees import CallSpace, Clade, Tree, read_clade, read_tree, species_key
 
 __all__ = [
     "CALL_COLUMNS",
@@ -65,6 +83,7 @@ __all__ = [
     "Examples",
     "FrogCall",
     "Habitat",
+    "LabelCase",
     "Labelled",
     "LightUnits",
     "Luminance",
@@ -93,6 +112,7 @@ __all__ = [
     "literal_sound_information",
     "mel_cepstrum",
     "non_negative",
+    "one_spelling",
     "paired",
     "photon_flux",
     "pigment",

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import InputError, listed
-from ._sheets import visible_files
+from ._files import visible_files
 
 
 def has_suffix(path: Path, suffixes: str) -> bool:
