@@ -85,6 +85,8 @@ class Declared:
         return result
 
     def _of_its_type(self, value: Any, name: str) -> Any:
+        if self.adapter is None and isinstance(value, str) and _is_collection(self.annotation):
+            raise InputError(f"The setting {name} cannot be given as text. Declare it as in tuple[float, ...].")
         if self.adapter is None or isinstance(value, jax.Array):
             return value
         if isinstance(value, str):
@@ -149,6 +151,11 @@ def _with_whole_paths(value: Any) -> Any:
 def _alternatives(annotation: Any) -> tuple[Any, ...]:
     is_union = typing.get_origin(annotation) in (typing.Union, types.UnionType)
     return typing.get_args(annotation) if is_union else (annotation,)
+
+
+def _is_collection(annotation: Any) -> bool:
+    kinds = [typing.get_origin(each) or each for each in _alternatives(annotation) if each is not type(None)]
+    return all(kind in (tuple, list, np.ndarray, jax.Array) for kind in kinds)
 
 
 @functools.cache

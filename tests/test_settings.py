@@ -45,6 +45,11 @@ def test_nonsense_is_refused_briefly(name, value, rule):
     assert len(str(refusal.value)) < 150
 
 
+def test_text_is_not_handed_to_a_task_that_expects_a_list():
+    with pytest.raises(InputError, match="listed cannot be given as text"):
+        with_settings(Several, {"listed": "1,2"})
+
+
 def test_sense_is_taken():
     made = with_settings(Several, {"shares": "0, 1", "band": "2,5", "ends": "1 inf", "data": np.array([np.nan])})
     assert (made.shares, made.band, made.ends) == ((0, 1), (2, 5), (1, math.inf))
