@@ -23,6 +23,7 @@ CONTEST_ROUNDS = 4
 FRESH_ROUNDS = 32
 """It is then scored on this many more, which played no part in choosing it."""
 _TABLE_COLUMNS = "run", "replicate", "generations"
+_YARDSTICK_COLUMNS = "achieved", "ideal", "blind", "efficiency"
 
 
 class Front(NamedTuple):
@@ -57,7 +58,7 @@ class _Comparison(eqx.Module):
             raise unknown_name("measure for the yardstick called", self.measure, means)
         achieved, (ideal, blind) = means[self.measure], viable_mean(self.payoffs.T, viable)
         rating = efficiency(achieved, ideal, blind, self.survival)
-        return {"achieved": achieved, "ideal": ideal, "blind": blind, "efficiency": rating}
+        return dict(zip(_YARDSTICK_COLUMNS, (achieved, ideal, blind, rating), strict=True))
 
 
 def judge(run: Run, state: RunState) -> dict[str, Champion]:
@@ -80,7 +81,7 @@ def _judge(run: Run, role: str, state: RunState) -> Champion:
     ours = {} if yardstick is None else yardstick.against({"fitness": fitness} | measures, viable)
     if role == FOCAL and run.evolution.stage_count > 1:
         ours["stages_left"] = run.evolution.stage_count - 1 - run.stage(state)
-    measures = _apart_from({*_TABLE_COLUMNS, "stages_left", *ours}, measures) | ours
+    measures = as_outcomes(measures, has_yardstick=yardstick is not None) | ours
     front = _front(run, state, contest, rounds) if role == FOCAL else None
     return Champion(genes, Score(fitness, **measures), jnp.sum(~viable), front)
 
@@ -112,6 +113,14 @@ def _front(run: Run, state: RunState, contest: Score, fresh_rounds: PRNGKeyArray
     namesakes = {name for name in named if name in measures and named[name] is not measures[name]}
     scores = named | {"fitness": fresh.scores.fitness} | _apart_from(namesakes, measures)
     return Front(algorithm.members(chosen_on), OrderedDict(_apart_from({*_TABLE_COLUMNS, "individual"}, scores)))
+
+
+def as_outcomes(measures: dict[str, Array], has_yardstick: bool) -> dict[str, Array]:
+    """Under the names that runs.csv gives them."""
+    taken = {*_TABLE_COLUMNS, "stages_left"}
+    if has_yardstick:
+        taken.update(_YARDSTICK_COLUMNS)
+    return _apart_from(taken, measures)
 
 
 def _apart_from(taken: set[str], measures: dict[str, Array]) -> dict[str, Array]:

@@ -17,7 +17,7 @@ from jaxtyping import Array, Float, PRNGKeyArray, PyTree
 from ..evolution import Genes
 from ..task import Score
 from ._evolution import Purpose, Run, RunState, column
-from ._judging import fresh_keys, fresh_round
+from ._judging import as_outcomes, fresh_keys, fresh_round
 
 Lives = dict[str, dict[str, Float[Array, " lives"]]]
 """By role, the fitness and each measure in every life, under the names that runs.csv gives them."""
@@ -30,7 +30,8 @@ def champions_lives(run: Run, shake: Float[Array, ""], state: RunState, champion
     for role in run.tasks:
         one_round = functools.partial(fresh_round, run, role, state, champions[role])
         scores, yardstick = lax.map(one_round, fresh_keys(run, role, state))
-        lives[role] = _named(role, scores)
+        measures = as_outcomes(scores.measures, has_yardstick=yardstick is not None)
+        lives[role] = _named(role, Score(scores.fitness, **measures))
         if yardstick is not None:
             ideal, blind = yardstick.payoffs.T
             lives[role] |= {column(role, "ideal"): ideal, column(role, "blind"): blind}

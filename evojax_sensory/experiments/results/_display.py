@@ -17,7 +17,9 @@ def as_html(results: "Results") -> str:
     heading = f"<b>{html.escape(results.manifest.name)}</b>: {len(results.finished):,} of {len(runs):,} runs finished"
     if swept:
         heading += "; the mean champion of each cell"
-        runs = runs.drop(columns=["run", "replicate"]).groupby(swept, sort=False, dropna=False).mean().reset_index()
+        # Champions that stopped at different stages were scored on different tasks.
+        alike = [*swept, "stages_left"] if "stages_left" in runs else swept
+        runs = runs.drop(columns=["run", "replicate"]).groupby(alike, sort=False, dropna=False).mean().reset_index()
     table = runs.to_html(index=False, max_rows=16, float_format="{:.4g}".format, na_rep="", border=0)
     hint = "<code>.runs</code> and <code>.history</code> hold the numbers; <code>show(results)</code> gives the report."
     return f'<p>{heading}</p>{_curves(results)}<div style="overflow-x:auto">{table}</div><p>{hint}</p>'

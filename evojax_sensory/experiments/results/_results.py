@@ -30,6 +30,7 @@ from ..store import (
     Folder,
     StoredRuns,
     describe_runs,
+    read_csv,
     tables_are_current,
     write_tables,
 )
@@ -69,7 +70,7 @@ class Results:
     def runs(self) -> pd.DataFrame:
         """A row for each run: its replicate, swept settings, generations, and its champion's fresh scores."""
         described = describe_runs(self.manifest)
-        return pd.concat([described, pd.read_csv(self._tables / RUNS).iloc[:, described.shape[1] :]], axis=1)
+        return pd.concat([described, read_csv(self._tables / RUNS).iloc[:, described.shape[1] :]], axis=1)
 
     @functools.cached_property
     def history(self) -> "xr.Dataset":
@@ -91,7 +92,7 @@ class Results:
     def _members(self, file: str) -> pd.DataFrame | None:
         if file not in self.history.attrs.get("tables", ""):
             return None
-        described, members = describe_runs(self.manifest), pd.read_csv(self._tables / file)
+        described, members = describe_runs(self.manifest), read_csv(self._tables / file)
         return described.merge(members.drop(columns=members.columns[1 : described.shape[1]]), on="run")
 
     @property

@@ -30,7 +30,17 @@ from ._shards import Shard, Versions
 from ._snapshots import write_snapshot
 from ._states import OtherMemory
 from ._stored_runs import StoredRun, StoredRuns
-from ._tables import HISTORY, RUNS, as_csv, describe_runs, refresh_tables, tables_are_current, write_csv, write_tables
+from ._tables import (
+    HISTORY,
+    RUNS,
+    as_csv,
+    describe_runs,
+    read_csv,
+    refresh_tables,
+    tables_are_current,
+    write_csv,
+    write_tables,
+)
 from ._writing import write_atomically
 
 __all__ = [
@@ -67,6 +77,7 @@ __all__ = [
     "inputs_of",
     "is_plain",
     "plan_shards",
+    "read_csv",
     "read_document",
     "read_fingerprints",
     "read_inputs",

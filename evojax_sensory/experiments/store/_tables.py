@@ -22,6 +22,7 @@ from ._shards import HISTORY_ARRAY, JUDGEMENT, Shard
 from ._writing import write_atomically
 
 RUNS, HISTORY = "runs.csv", "results.nc"
+_FORMULA_STARTS = tuple("=+-@\t\r")
 _ALL_BUT_DESCRIPTION = "runs", "genome", "stopped", "reached", "state.", HISTORY_ARRAY, *JUDGEMENT
 
 
@@ -29,7 +30,7 @@ def as_csv(table: pd.DataFrame) -> str:
     """Text that a spreadsheet would take for a formula gets a leading apostrophe, and so stays text."""
 
     def as_text(value: Any) -> Any:
-        return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
+        return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
 
     texts = {str(name): table[name].map(as_text) for name in table if not pd.api.types.is_numeric_dtype(table[name])}
     return table.assign(**texts).rename(columns=as_text).to_csv(index=False, lineterminator="\n")
@@ -38,6 +39,15 @@ def as_csv(table: pd.DataFrame) -> str:
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     with write_atomically(path) as partial:
         partial.write_text(as_csv(table), encoding="utf-8")
+
+
+def read_csv(path: Path) -> pd.DataFrame:
+    """One of our own tables, with the names of its columns as they were before `as_csv`."""
+
+    def as_named(name: str) -> str:
+        return name[1:] if name.startswith("'") and name[1:].startswith(_FORMULA_STARTS) else name
+
+    return pd.read_csv(path).rename(columns=as_named)
 
 
 def describe_runs(manifest: Manifest) -> pd.DataFrame:

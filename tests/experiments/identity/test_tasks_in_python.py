@@ -10,7 +10,7 @@ import jax.random as jr
 import numpy as np
 import pytest
 
-from evojax_sensory import InputError, Score, Task, TaskChanged, evolve, load, population_map, setting
+from evojax_sensory import InputError, Score, Task, TaskChanged, Yardstick, evolve, load, population_map, setting
 from evojax_sensory.experiments import Runner, design_experiment, find_task
 from tests.experiments.identity.projects import as_if_upgraded
 from tests.toys import Peak
@@ -83,9 +83,22 @@ def test_a_new_setting_can_say_how_stored_results_were_made(tmp_path):
         load(tmp_path, task=later()).task(0)
 
 
-class Chaos(Task):
-    nudge: float = 0.0
+class Namesakes(Peak):
+    def score(self, individual, stimuli, key):
+        return Score(-individual["x"].var(), **{"efficiency": 7.0, "run": 8.0, "-dB": 9.0})
 
+    def yardstick(self, stimuli, key):
+        return Yardstick(0.0, -1.0)
+
+
+def test_measures_with_awkward_names_are_recognised_and_keep_them(tmp_path):
+    stored(Namesakes(), tmp_path)
+    as_if_upgraded(tmp_path)
+    assert admits(Namesakes(), tmp_path)
+    assert load(tmp_path).runs.loc[0, ["measured_efficiency", "measured_run", "-dB"]].tolist() == [7, 8, 9]
+
+
+class Chaos(Task):
     def individual(self, key):
         return jr.uniform(key, minval=0.1, maxval=0.9)
 
