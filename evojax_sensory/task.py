@@ -1,8 +1,11 @@
 """The contract between the framework and an animal: `Task` and `Score`."""
 
 import abc
+import contextlib
+import contextvars
 import dataclasses
-from collections.abc import Mapping, Sequence
+import types
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
@@ -23,6 +26,8 @@ if TYPE_CHECKING:
 
 FOCAL = "focal"
 """The name by which partners know the population of the task that is being run."""
+
+_given_inputs = contextvars.ContextVar[Mapping[type, Mapping[str, Any]]]("inputs", default=types.MappingProxyType({}))
 
 
 class Score(eqx.Module):
@@ -173,6 +178,9 @@ class Task(Configurable):
             if callable(getattr(Task, field.name, None)):
                 raise InputError(f"{type(self).__name__}.{field.name} hides a method of Task. Rename the setting.")
         Configurable.__check_init__(self)  # Equinox runs it later, but inputs are read with checked settings
+        if (given := _given_inputs.get().get(type(self))) is not None:
+            self._fill_derived(given)
+            return
         inputs = self.read_inputs()
         if set(inputs) != set(derived_names(type(self))):
             raise InputError(
@@ -201,6 +209,16 @@ class Task(Configurable):
             else:
                 value = array.item() if array.ndim == 0 else array
             object.__setattr__(self, name, value)
+
+
+@contextlib.contextmanager
+def given_inputs(cls: type[Task], inputs: Mapping[str, Any]) -> Iterator[None]:
+    """Tasks of this class that are made meanwhile get inputs that were read earlier, and open no file for them."""
+    token = _given_inputs.set({cls: inputs})
+    try:
+        yield
+    finally:
+        _given_inputs.reset(token)
 
 
 def derived_names(cls: type[Task]) -> list[str]:

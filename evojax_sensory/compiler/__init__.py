@@ -12,7 +12,7 @@ from ._detection import (
     rewrites_are_allowed,
     usual_target,
 )
-from ._jaxprs import called, interpret
+from ._jaxprs import called, calls_python, interpret
 from ._options import compiler_options, options_for_one_call
 from ._population_map import Layout, population_map
 from ._target import Target
@@ -23,6 +23,7 @@ __all__ = [
     "Layout",
     "Target",
     "called",
+    "calls_python",
     "compiler_options",
     "fused_target",
     "interpret",

@@ -47,6 +47,14 @@ def body_parameters(equation: Equation) -> tuple[str, ...]:
     return _CONTROL_FLOW_BODIES.get(name, ())
 
 
+def calls_python(jaxpr: Jaxpr) -> bool:
+    """Whether a jaxpr gets values from a callback, at any depth. `equinox.error_if` does."""
+    jaxpr, _ = opened(jaxpr)
+    if any(equation.primitive.name in ("pure_callback", "io_callback") for equation in jaxpr.eqns):
+        return True
+    return any(calls_python(inner) for inner in core.subjaxprs(jaxpr))
+
+
 def has_loop(jaxpr: Jaxpr) -> bool:
     """Whether a jaxpr has a scan or a while loop, at any depth."""
     jaxpr, _ = opened(jaxpr)

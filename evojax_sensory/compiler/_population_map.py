@@ -10,7 +10,7 @@ from jax.extend import core
 from jaxtyping import PyTree
 
 from ._dependence import largest_mapped_array
-from ._jaxprs import Jaxpr
+from ._jaxprs import Jaxpr, calls_python
 from ._target import Target
 from ._tiles import even_tile, in_tiles
 
@@ -35,7 +35,8 @@ def population_map(
 
         arrays = [jnp.asarray(leaf) for leaf in leaves]
         jaxpr, result = jax.make_jaxpr(one_life, return_shape=True)(*map(_one_row, arrays))
-        if jaxpr.effects:  # tiles are padded, and so would print or call back for individuals that do not exist
+        # Tiles are padded and lanes take every branch, so they would print or call back when nobody asked for it.
+        if jaxpr.effects or calls_python(jaxpr):
             results = jax.vmap(core.jaxpr_as_fun(jaxpr))(*arrays)
         elif target.platform == "cpu":
             from . import cpu

@@ -246,7 +246,11 @@ def traced_batches(group: Group, size: Callable[[Group], int], **options: Any) -
     except InputError:
         raise
     except Exception:
-        return [Batch(part, size(part), **options) for part in group.settled()]
+        parts = group.settled()
+        if parts[0].compiled_in == group.compiled_in:
+            raise
+    # Another cell may take another branch, and need other values there.
+    return [batch for part in parts for batch in traced_batches(part, size, **options)]
 
 
 def _anew_if_empty(array: Array) -> Array:

@@ -66,11 +66,14 @@ class Group:
         evolution: Evolution = jax.tree.unflatten(structure, merged)
         return evolution
 
-    def settled(self, function: Callable[[Evolution], Any] | None = None) -> list["Group"]:
-        """Split by the values that a task cannot be traced without, as in `int(duration / step)`.
+    def settled(
+        self, function: Callable[[Evolution], Any] | None = None, likely: frozenset[int] = frozenset()
+    ) -> list["Group"]:
+        """Split by the values that the first cell cannot be traced without, as in `int(duration / step)`.
 
         Args:
             function: what is to be traced; by default, a whole run.
+            likely: the places of values that a similar cell needed. Trying those apart makes the search shorter.
         """
         leaves = jax.tree.leaves(self.first)
 
@@ -101,7 +104,9 @@ class Group:
             return places if half == 0 else needed(places[:half]) + needed(places[half:])
 
         can_trace([])  # a fault that has nothing to do with tracing the settings is the user's to see
-        return group_cells(self.cells, frozenset(needed(self.arguments)))
+        found = needed([place for place in self.arguments if place not in likely])
+        found += [place for place in self.arguments if place in likely and not can_trace([place])]
+        return group_cells(self.cells, self.compiled_in.union(found))
 
 
 STATIC_ARRAY_WARNING = "A JAX array is being set as static"

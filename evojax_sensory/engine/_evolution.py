@@ -95,6 +95,7 @@ class Run:
     ) -> None:
         self.evolution = evolution
         self.anatomies = anatomies
+        self.key = key
         self.target = target
         self.spread = spread
         self.tasks = cast(evolution.task)

@@ -85,4 +85,6 @@ class History(eqx.Module):
         met = jnp.asarray(jnp.stack(verdicts).all() if verdicts else task.meets_criterion(scores), jnp.int32)
         if streak is None:
             return met, None
-        return jnp.divmod(met * (streak + 1), self.generations)
+        streak = jnp.where(met, streak + 1, 0)
+        is_complete = streak == self.generations
+        return is_complete.astype(jnp.int32), jnp.where(is_complete, 0, streak)

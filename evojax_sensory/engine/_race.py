@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _CLEARLY_QUICKER = 1.2
 _MOST_DIFFERING = 0.05  # of lives. A chaotic network magnifies rounding, so a few differ by any two paths
+_MOST_DIFFERING_IN_A_RUN = 0.5  # so that one wrong cell is not lost among many
 _LIVES_ALONE = 16
 _RACE_SECONDS = 0.05  # for each lap
 _LAPS = 3
@@ -56,7 +57,7 @@ def choose_path(usual: Batch, race: bool = True) -> PathChoice:
 
 def describe_loops(outcomes: list["LoopOutcome"]) -> str:
     if not outcomes:
-        return "A life has no loop to fuse."
+        return "A life has no loop to fuse, or it prints or calls back to Python."
     sentences = [f"Loops fused: {sum(not loop.obstacle for loop in outcomes)} of {len(outcomes)}."]
     for steps, _, obstacle in dict.fromkeys(loop for loop in outcomes if loop.obstacle):
         loop = "A while loop" if steps is None else f"A loop of {steps:,} steps"
@@ -79,7 +80,10 @@ def _try_fused(usual: Batch, target: Target, race: bool) -> PathChoice:
     founders = usual.apply(lambda run: run.found({}), slots)
     expected = usual.apply(_every_kind_of_life, slots, founders)
     _require_agreement(fused.apply(_every_kind_of_life, slots, founders), expected)
-    fused.program("judge")  # now, while there is still a way back
+    # Whatever can fail does so now, while there is still a way back.
+    fused.program("found")
+    fused.program("judge")
+    jax.block_until_ready(fused.advance(slots, founders, np.ones(fused.size)))
     if not race:
         return PathChoice(fused, f"{loops} The kernels agree with XLA.")
 
@@ -108,8 +112,13 @@ def _every_kind_of_life(run: Run, state: RunState) -> PyTree:
 def _require_agreement(found: PyTree, expected: PyTree) -> None:
     for ours, theirs in zip(jax.tree.leaves(found), jax.tree.leaves(expected), strict=True):
         differing = ~_close(np.asarray(ours, float), np.asarray(theirs, float))
+        if not differing.size:
+            continue
         if differing.sum() > max(1, _MOST_DIFFERING * differing.size):
             raise _Disagreement(f"a score differs in {differing.mean():.0%} of lives, perhaps because they are chaotic")
+        by_run = differing.reshape(len(differing), -1).mean(1)
+        if (by_run > _MOST_DIFFERING_IN_A_RUN).any():
+            raise _Disagreement(f"a score differs in {by_run.max():.0%} of one run's lives")
 
 
 def _close(ours: NDArray[Any], theirs: NDArray[Any]) -> NDArray[np.bool_]:

@@ -51,7 +51,7 @@ def _named(role: str, scores: Score) -> dict[str, Float[Array, " lives"]]:
 
 class _ShakenRun(Run):
     def __init__(self, run: Run, shake: Float[Array, ""]) -> None:
-        vars(self).update(vars(run))
+        super().__init__(run.evolution, run.anatomies, run.key, run.target, run.spread)
         self._shake = shake
 
     def _express(self, role: str, state: RunState, genes: Genes) -> PyTree:

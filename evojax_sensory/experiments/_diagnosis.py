@@ -89,6 +89,8 @@ def explained(task: Configurable | type[Configurable]) -> Iterator[None]:
         first_line = (str(error).strip() or type(error).__name__).splitlines()[0]
         if not frames:
             if isinstance(error, TypeError) and "positional argument" in first_line:
+                if not re.search(r"\b(individual|stimuli|score|report_figures)\(", first_line):
+                    raise InputError(f"{first_line}. Give it the arguments of the method that it replaces.") from error
                 raise InputError(
                     f"{first_line}. A task's methods are individual(self, key), stimuli(self, key), "
                     "score(self, individual, stimuli, key) and report_figures(self, results, runs)."

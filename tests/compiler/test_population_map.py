@@ -115,6 +115,18 @@ def test_callbacks_see_no_padding():
     assert sorted(map(int, seen)) == list(range(67))
 
 
+def test_equinoxs_error_is_raised_only_if_someone_meets_its_condition():
+    def life(weights, limit):
+        last, _ = lax.scan(lambda state, _: (jnp.tanh(weights @ state + 1), None), jnp.zeros(3), length=4)
+        return eqx.error_if(last, last[0] > limit, "too large")
+
+    weights = jr.normal(jr.key(0), (70, 3, 3))
+    mapped = eqx.filter_jit(population_map(life))
+    np.testing.assert_allclose(mapped(weights, 9.0), jax.vmap(life, (0, None))(weights, 9.0), atol=1e-6)
+    with pytest.raises(Exception, match="too large"):
+        mapped(weights, 0.0)
+
+
 def test_nobody_and_mismatched_arrays():
     assert population_map(lambda x, _: x.sum())(jnp.zeros((0, 3)), None).shape == (0,)
     with pytest.raises(ValueError, match="same first axis"):

@@ -118,6 +118,16 @@ def test_kernels_are_checked_again_on_resuming(card, tmp_path):
         results = evolve(Listener(), generations=4, out=tmp_path, **SMALL)
     assert any("not bit for bit" in str(each.message) for each in notices)
     assert [path for path, _ in paths(results)] == ["fused", "vmap"]
+    card(0.1)
+    with pytest.warns(Notice, match="go on by the fused one"):
+        evolve(Listener(), generations=5, out=tmp_path, **SMALL)
+
+
+def test_one_wrong_run_is_not_lost_among_many():
+    expected = np.ones((100, 24))
+    found = np.where(np.arange(100)[:, None] == 7, np.nan, expected)
+    with pytest.raises(_race._Disagreement, match="100% of one run's lives"):
+        _race._require_agreement(found, expected)
 
 
 @pytest.mark.parametrize(

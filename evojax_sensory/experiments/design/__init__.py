@@ -5,7 +5,7 @@ from ._prices import costs_field, founders_usage, usage_in
 from ._registry import as_file, find_class, find_task, source_of, summary_of
 from ._resolving import design_experiment
 from ._setup import Experiment
-from ._task_files import OUR_PACKAGES, imported_by, is_users_own, stop_if_only_reading
+from ._task_files import OUR_PACKAGES, import_own, imported_by, is_users_own, stop_if_only_reading
 
 __all__ = [
     "OUR_PACKAGES",
@@ -17,6 +17,7 @@ __all__ = [
     "find_class",
     "find_task",
     "founders_usage",
+    "import_own",
     "imported_by",
     "is_users_own",
     "source_of",

@@ -80,6 +80,32 @@ def imported_by(importer: Mapping[str, Any], name: str) -> types.ModuleType | No
     return beside or sys.modules.get(name)
 
 
+def import_own(importer: Mapping[str, Any], name: str, members: Sequence[str]) -> list[types.ModuleType]:
+    """Does what `from name import members` would in the module with these globals, if the code is the user's own."""
+    package = str(importer.get("__package__") or "")
+    folder = package.partition(".")[0]
+    try:
+        name = importlib.util.resolve_name(name, package)
+        if folder.startswith(_PREFIX) and _is_neighbour(name.partition(".")[0], folder):
+            name = f"{folder}.{name}"
+        top = name.partition(".")[0]
+        if not (is_users_own(top) if top in sys.modules else _would_be_users_own(top)):
+            return []
+        builtins.__import__(name, fromlist=members)
+    except Exception:  # the user will hear of it if the import is ever reached
+        return []
+    parts = name.split(".")
+    return [sys.modules[".".join(parts[: depth + 1])] for depth in range(len(parts))]
+
+
+def _would_be_users_own(name: str) -> bool:
+    spec = importlib.util.find_spec(name)
+    if spec is None or name in sys.stdlib_module_names or name in OUR_PACKAGES:
+        return False
+    places = spec.submodule_search_locations or [spec.origin or ""]
+    return not any(_holds_installed_packages(Path(place).parent) for place in places if place)
+
+
 @functools.cache
 def _holds_installed_packages(folder: Path) -> bool:
     return any(folder.glob("*.dist-info"))
@@ -118,8 +144,4 @@ def _is_neighbour(name: str, package: str) -> bool:
         # If the user has imported this very file, and perhaps changed its variables, the task shares them.
         is_same_file = beside.origin and getattr(sys.modules[name], "__file__", None) == beside.origin
         return is_users_own(name) and not is_same_file
-    usual = importlib.util.find_spec(name)
-    if usual is None:
-        return True
-    places = usual.submodule_search_locations or [usual.origin or ""]
-    return not any(_holds_installed_packages(Path(place).parent) for place in places if place)
+    return importlib.util.find_spec(name) is None or _would_be_users_own(name)

@@ -53,7 +53,7 @@ class Admission:
                 f"Choose another folder, or ask for what it holds, as running {folder.manifest_path} does."
             )
         self.manifest = asked if self._stored is None else _continued(self._stored, asked)
-        self._examiner = Examiner(folder, self.manifest)
+        self._examiner = Examiner(folder, self._stored or asked)
 
     @property
     def is_current(self) -> bool:
@@ -66,7 +66,7 @@ class Admission:
             return
         unknown = set()
         for number, fingerprints in enumerate(self._fingerprints):
-            finding = self._examiner.compare_whole(number, fingerprints)
+            finding = self._examiner.compare_whole(number, self._experiment.setups[number].evolution, fingerprints)
             if finding.likeness is Likeness.DIFFERENT:
                 self._refuse([finding.difference + where(self.manifest, number), *self._edits(), *self._new_inputs()])
             if finding.likeness is Likeness.UNKNOWN:
@@ -79,12 +79,13 @@ class Admission:
 
     def record(self) -> None:
         """The caller is the folder's sole writer."""
-        own_code = self._evolving_code | self._probing_code
-        # Probes are still compared with the code that the animals first had.
-        for earlier in self._examiner.stored:
-            own_code |= {name: earlier.own_code[name] for name in self._probing_code if name in earlier.own_code}
-        fingerprints = Fingerprints(self._examiner.environment, self._fingerprints, own_code)
-        source = {} if self._folder.source_path.exists() else source_files(type(self._experiment.base.task))
+        stored_code = self._examiner.stored_code
+        # Probes are still compared with the code that the animals first had, so the folder must keep that code.
+        probing_code = {name: stored_code.get(name, digest) for name, digest in self._probing_code.items()}
+        is_first_to_probe = not probing_code.keys() <= stored_code.keys()
+        fingerprints = Fingerprints(self._examiner.environment, self._fingerprints, self._evolving_code | probing_code)
+        keeps_source = is_first_to_probe or not self._folder.source_path.exists()
+        source = source_files(type(self._experiment.base.task)) if keeps_source else {}
 
         if self.manifest != self._stored or not self._examiner.stored:
             self._folder.write_manifest(self.manifest)
@@ -105,9 +106,8 @@ class Admission:
         return probing_code(self._experiment.setups[0].task)
 
     def _edits(self) -> list[str]:
-        stored_code = {name: digest for each in self._examiner.stored for name, digest in each.own_code.items()}
-        methods = changed_code(stored_code, self._evolving_code)
-        return [f"the code of {listed(methods, most=4)} has been edited"] if methods else []
+        found = changed_code(self._examiner.stored_code, self._evolving_code)
+        return [found] if found else []
 
     def _new_inputs(self) -> list[str]:
         assert self._stored is not None

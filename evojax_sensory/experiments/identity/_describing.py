@@ -34,6 +34,9 @@ def manifest_of(experiment: Experiment, founding_genes: str | None) -> Manifest:
         inputs=_inputs(experiment, swept_everywhere),
         python_settings=[name for subject in base.parts.values() for name in _python_settings(subject)],
     )
+    given = provenance["python_settings"]
+    if defaults := [name for name in describe_settings(base.task) if name not in plain["task"] and name not in given]:
+        provenance["python_defaults"] = defaults
     if founding_genes is not None:
         provenance["founding_genes"] = founding_genes
     algorithm_is_swept = "algorithm" in swept_everywhere and "algorithm" not in describe_settings(base.task)

@@ -9,7 +9,6 @@ import dataclasses
 import dis
 import functools
 import hashlib
-import inspect
 import itertools
 import types
 from collections.abc import Iterable, Iterator, Mapping
@@ -22,15 +21,18 @@ import jax.random as jr
 import numpy as np
 
 from ...settings import Configurable
-from ..design import imported_by, is_users_own
+from ...task import Task
+from ..design import import_own, is_users_own
 
 _CALLED_UNNAMED = "__call__", "__init__", "__post_init__", "__getitem__"
 _SAY_NOTHING = {"NOP", "EXTENDED_ARG", "RESUME", "MAKE_CELL", "COPY_FREE_VARS"}
 
 
-def digest_of_code(roots: Iterable[Any], classes: Iterable[type]) -> str:
-    """Of the functions in `roots`. The attributes that they name are also looked for in `classes`."""
-    reader = _Reader(classes)
+def digest_of_code(
+    roots: Iterable[Any], classes: Iterable[type] = (), settings: Mapping[str, Any] | None = None
+) -> str:
+    """Of the functions in `roots`. The attributes that they name are also looked for in `classes` and `settings`."""
+    reader = _Reader(classes, settings or {})
     text = "\n".join([*map(reader.describe, roots), *reader.named_attributes()])
     return hashlib.sha256(text.encode()).hexdigest()[:24]
 
@@ -47,11 +49,16 @@ def describe_array(array: Any) -> str:
     return f"{values.dtype}{values.shape} {hashlib.sha256(content).hexdigest()}"
 
 
+class _Settings:
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        vars(self).update(values)
+
+
 class _Reader:
-    def __init__(self, classes: Iterable[type]) -> None:
+    def __init__(self, classes: Iterable[type], settings: Mapping[str, Any]) -> None:
         self._numbers: dict[int, int] = {}  # of all that has been described, by its id
         self._alive: list[Any] = []  # so that no id is used twice
-        self._owners: dict[Any, None] = {}  # the classes and modules in which attributes are looked for
+        self._owners: dict[Any, None] = {_Settings(settings): None}  # in which attributes are looked for
         self._attributes = dict.fromkeys(_CALLED_UNNAMED)
         for cls in classes:
             self._add_class(cls)
@@ -66,6 +73,8 @@ class _Reader:
                     yield f"{name}: {self.describe(vars(owner)[name])}"
 
     def describe(self, value: Any) -> str:
+        if isinstance(value, Path) or (isinstance(value, str) and Path(value).is_absolute()):
+            return "a path"  # which changes when a project is moved
         if value is None or isinstance(value, int | float | complex | str | bytes | range | slice):
             return repr(value)
         if isinstance(value, np.ndarray | np.generic | jax.Array) and not isinstance(value, jax.core.Tracer):
@@ -73,8 +82,8 @@ class _Reader:
         if isinstance(value, tuple):
             self._add_class(type(value))
             return self._each(value)
-        if isinstance(value, Path):
-            return value.name  # its place changes when a project is moved
+        if callable(value) and hasattr(value, "__wrapped__") and not _is_own_function(value):  # as by jax.jit
+            return self.describe(value.__wrapped__)
         if id(value) in self._numbers:
             return f"#{self._numbers[id(value)]}"
         self._numbers[id(value)] = len(self._numbers)
@@ -95,7 +104,7 @@ class _Reader:
             return "module"
         if isinstance(value, type):
             return "class" if self._add_class(value) else value.__name__
-        if isinstance(value, types.FunctionType) and is_users_own(value.__globals__.get("__name__", "")):
+        if _is_own_function(value):
             return self._function(value)
         return self._wrapper_or_instance(value)
 
@@ -110,9 +119,9 @@ class _Reader:
             return self.describe(value.func)
         if self._add_class(type(value)):
             return self.describe(getattr(value, "__dict__", None))
-        if hasattr(value, "__wrapped__"):  # by jax.jit, for instance
-            return self.describe(inspect.unwrap(value))
-        return str(getattr(value, "__name__", type(value).__name__))
+        if hasattr(value, "__name__"):
+            return str(value.__name__)
+        return type(value).__name__ + self._each(_arrays_in(value))
 
     def _each(self, values: Iterable[Any]) -> str:
         return f"[{', '.join(self.describe(value) for value in values)}]"
@@ -121,6 +130,10 @@ class _Reader:
         """Whether it is the user's."""
         own = [base for base in cls.__mro__ if is_users_own(base.__module__)]
         self._owners |= dict.fromkeys(own)
+        # What a library calls on the user's subclass is named nowhere in the user's code.
+        inherited = {name for base in cls.__mro__ if base not in own for name in vars(base)}
+        overridden = [name for base in own for name in vars(base) if name in inherited]
+        self._attributes |= dict.fromkeys(name for name in overridden if _may_be_a_hook(name))
         return bool(own)
 
     def _function(self, function: types.FunctionType) -> str:
@@ -143,6 +156,7 @@ class _Reader:
             return f"v{variables.setdefault(name, len(variables))}"
 
         words = [variable(name) for name in code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]]
+        constants: list[Any] = []
         for step in dis.get_instructions(code):
             if step.opname in _SAY_NOTHING or step.opname == "LOAD_CLOSURE":
                 continue
@@ -153,23 +167,38 @@ class _Reader:
             elif step.opname == "LOAD_GLOBAL":
                 words.append(self.describe(module[step.argval]) if step.argval in module else step.argval)
             elif step.opname == "IMPORT_NAME":
-                words.append(self._imported(step.argval, module))
+                level, names = constants[-2:]
+                modules = import_own(module, "." * level + step.argval, names or ())
+                words += [step.argval, *map(self.describe, modules)]
             elif step.opcode in dis.hasname:
                 self._attributes[step.argval] = None
                 words.append(step.argval)
             elif step.opcode in dis.hasconst:
                 constant = code.co_consts[step.arg or 0]
+                constants.append(constant)
                 is_code = isinstance(constant, types.CodeType)
                 words.append(self._code(constant, module, closure, variables) if is_code else self.describe(constant))
             else:
+                if step.opname == "LOAD_SMALL_INT":  # from Python 3.14 on
+                    constants.append(step.arg)
                 words.append(str(step.arg))
         return " ".join(words)
 
-    def _imported(self, name: str, importer: Mapping[str, Any]) -> str:
-        """An import within a function."""
-        if (module := imported_by(importer, name)) is not None:
-            self.describe(module)
-        return name
+
+def _is_own_function(value: Any) -> bool:
+    return isinstance(value, types.FunctionType) and is_users_own(value.__globals__.get("__name__", ""))
+
+
+def _arrays_in(instance: Any) -> list[Any]:
+    """The numbers that a library's object holds, such as a table or an interpolated curve."""
+    if hasattr(instance, "__array__") and not isinstance(instance, jax.core.Tracer):
+        return [np.asarray(instance)]
+    return [value for value in getattr(instance, "__dict__", {}).values() if isinstance(value, np.ndarray)]
+
+
+def _may_be_a_hook(name: str) -> bool:
+    """A task's own hooks have digests of their own, or like its figures, compute nothing that is stored."""
+    return not name.startswith("__") and not hasattr(Task, name)
 
 
 def _belongs_to_settings(owner: Any, name: str) -> bool:

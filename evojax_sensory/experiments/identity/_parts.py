@@ -1,5 +1,6 @@
 """The parts of what a cell computes, each under the name that a refusal gives it."""
 
+from collections import OrderedDict
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,7 +14,7 @@ from ...engine import Evolution, Run, RunState, column
 from ...evolution import Anatomy, GeneticAlgorithm
 from ...task import Task
 
-Parts = dict[str, list[Any]]
+Parts = OrderedDict[str, list[Any]]  # tracing would sort a plain dict
 
 _PLAIN = Target("cpu", plain=True)  # so that neither the device nor our rewriting counts
 
@@ -32,7 +33,7 @@ def parts_of_life(evolution: Evolution, anatomies: Mapping[str, Anatomy], state:
     """What each population meets and how it scores, in any generation and stage."""
     run_key, stimuli_key, life_key = jr.split(key, 3)
     run = Run(evolution, anatomies, run_key, _PLAIN)
-    parts = {}
+    parts = Parts()
     for role in run.tasks:
         stimuli = run.stimuli(role, state, stimuli_key)
         score = run.live(role, state, (state.populations[role].genes.of(0), life_key), stimuli)
@@ -48,7 +49,7 @@ def parts_of_evolution(
     """How a run is founded, goes from one generation to the next, and is judged."""
     run_key, stimuli_key, yardstick_key = jr.split(key, 3)
     run = Run(evolution, anatomies, run_key, _PLAIN)
-    parts = {"individual": _arrays(run.found({}))}
+    parts = Parts(individual=_arrays(run.found({})))
     for role, task in run.tasks_now(state).items():
         yardstick = task.yardstick(run.stimuli(role, state, stimuli_key), yardstick_key)
         if yardstick is not None:
@@ -57,7 +58,8 @@ def parts_of_evolution(
     after, record = run.step(state)
     parts["the criterion"] = _arrays([after.stages_passed, after.streak])
     parts["breeding"] = _arrays(after.populations)
-    return parts | {f"the record of {name}": [value] for name, value in record.items()}
+    parts.update({f"the record of {name}": [value] for name, value in record.items()})
+    return parts
 
 
 def _arrays(tree: PyTree) -> list[Any]:

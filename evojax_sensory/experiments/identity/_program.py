@@ -96,5 +96,5 @@ def _described(parameter: Any) -> str:
     if isinstance(parameter, np.ndarray | jax.Array):
         return describe_array(parameter)
     if hasattr(parameter, "callback_func"):  # Python that runs on the host, of which JAX sees nothing
-        return digest_of_code([parameter.callback_func], [])
+        return digest_of_code([parameter.callback_func])
     return re.sub(r" at 0x[0-9a-f]+", "", repr(parameter))

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from ...settings import Described, describe_settings
+from ...task import Task
 from ..store import Manifest
 
 _GROWING = "generations", "replicates"
@@ -32,10 +34,18 @@ def changed_settings(stored: Manifest, asked: Manifest) -> Iterator[str]:
     yield from _changed_provenance(stored, asked)
 
 
+def gained_settings(stored: Manifest, task: Task | type[Task]) -> dict[str, Described]:
+    """The settings that the task did not have when the experiment was stored."""
+    provenance = stored.provenance
+    known = {*stored.settings, *provenance["python_settings"], *provenance.get("python_defaults", ())}
+    return {name: each for name, each in describe_settings(task).items() if name not in known}
+
+
 def changed_inputs(stored: Manifest, asked: Manifest) -> list[str]:
     """The names of the input files whose bytes are new."""
-    known = {*stored.provenance["inputs"].values(), "results"}
-    return [Path(path).name for path, digest in asked.provenance["inputs"].items() if digest not in known]
+    known = set(stored.provenance["inputs"].values())
+    files = {path: digest for path, digest in asked.provenance["inputs"].items() if path != asked.schedule["founders"]}
+    return [Path(path).name for path, digest in files.items() if digest not in known]
 
 
 def _differing(stored: Manifest, asked: Manifest, table: str) -> Iterator[tuple[str, Any, Any]]:

@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...errors import InputError, TaskChanged, listed, notify
-from ...settings import declared_settings, describe_settings, setting_arguments
-from ...task import Task, derived_names
+from ...settings import Described, declared_settings, describe_settings, setting_arguments, with_settings
+from ...task import Task, derived_names, given_inputs
 from .._diagnosis import explained
 from ..design import as_file, find_task
-from ..identity import Recognition
-from ..store import StoredRuns, as_toml_value, is_plain
+from ..identity import Recognition, gained_settings
+from ..store import StoredRuns, as_toml_value, from_toml_value, is_plain
 
 TaskLike = Task | type[Task] | str | os.PathLike[str]
 
@@ -33,6 +33,7 @@ class StoredTasks:
         self._is_known = is_known
         self._recognition = Recognition(runs)
         self._by_cell: dict[int, Task] = {}
+        self._can_probe = False
         self.changes: list[str] = []
 
     def of(self, run: int) -> Task:
@@ -44,15 +45,15 @@ class StoredTasks:
 
     def for_probing(self, run: int) -> Task:
         task = self.of(run)
-        if change := self._recognition.change_of_probing(task):
+        if not self._can_probe and (change := self._recognition.change_of_probing(task)):
             self._object_to(change)
+        self._can_probe = True  # it is asked only once, because probing may fill a cache among the task's constants
         return task
 
     def _recognised(self, run: int) -> Task:
         try:
             task = self._restored(run, {})
-            rows = zip(*self._manifest.stages.values(), strict=True)
-            stages = [self._restored(run, dict(zip(self._manifest.stages, row, strict=True))) for row in rows]
+            stages = [self._restored(run, staged) for staged in self._manifest.stage_settings]
             with explained(task):
                 change = self._recognition.change_of_life(run, task, stages)
         except InputError:
@@ -71,7 +72,7 @@ class StoredTasks:
             return
         self._require_the_same_name()
         if folder.source_path.exists():
-            way_back = f"{folder.source_path} keeps the task as it was: read it, and then give it as the task."
+            way_back = f"{folder.source_path} keeps the task as it was. Read it, and then use it or copy it back."
         else:
             way_back = "Use the task and the versions that experiment.toml names."
         raise TaskChanged(
@@ -88,12 +89,22 @@ class StoredTasks:
 
     def _restored(self, run: int, staged: Mapping[str, float]) -> Task:
         given = self._task_or_class
+        former = {name: each.declared.formerly for name, each in gained_settings(self._manifest, given).items()}
+        shared = {name: value for name, value in former.items() if value is not dataclasses.MISSING}
+        shared |= _as_settings(given, self._manifest.settings)
         swept = self._manifest.cells[run % len(self._manifest.cells)]
-        stored = self._manifest.settings | {name.removeprefix("task."): value for name, value in swept.items()}
-        fields = {} if isinstance(given, type) else vars(given)
-        settings = fields | setting_arguments(given, _still_settings(given, stored | dict(staged)))
+        own = _as_settings(given, {name.removeprefix("task."): value for name, value in swept.items()}) | dict(staged)
         inputs = {name: array for name, array in self._runs.inputs(run).items() if name in derived_names(self._class)}
-        return self._class.restored(settings, inputs)
+        if not _makes_its_own_fields(self._class):
+            fields = {} if isinstance(given, type) else vars(given)
+            return self._class.restored(fields | setting_arguments(given, shared | own), inputs)
+
+        # Its own code must run, as it did when the cell was first made.
+        if not isinstance(given, type):
+            present = describe_settings(given)
+            shared = {name: x for name, x in shared.items() if name not in present or not _is_set(present[name], x)}
+        with given_inputs(self._class, inputs):
+            return with_settings(with_settings(given, shared), own)
 
     @property
     def _class(self) -> type[Task]:
@@ -112,7 +123,7 @@ class StoredTasks:
         task = self._manifest.task if task is None else task
         found = find_task(os.fspath(task)) if isinstance(task, str | os.PathLike) else task
         assert found is not None
-        if isinstance(found, type):
+        if isinstance(found, type) and not _makes_its_own_fields(found):
             opaque = [name for name in self._manifest.provenance["python_settings"] if name in declared_settings(found)]
             if opaque:
                 name = found.__name__
@@ -120,17 +131,22 @@ class StoredTasks:
         return found
 
 
-def _still_settings(task: Task | type[Task], stored: Mapping[str, Any]) -> dict[str, Any]:
-    """The stored values of the settings that the task has today, and the former values of those that it has gained."""
-    today = describe_settings(task)
-    heads = declared_settings(task if isinstance(task, type) else type(task))
-    values = {name: each.declared.formerly for name, each in today.items()}
-    values = {name: value for name, value in values.items() if value is not dataclasses.MISSING}
+def _as_settings(task: Task | type[Task], stored: Mapping[str, Any]) -> dict[str, Any]:
+    """The stored values of those settings that the task still has."""
+    fields = declared_settings(task if isinstance(task, type) else type(task))
+    described = describe_settings(task)
+    values = {}
     for name, value in stored.items():
-        if name.partition(".")[0] in heads:
-            values[name] = value
-    # TOML has neither tuples nor None, and only a setting with a plain annotation is converted back.
-    for name in heads.keys() & today.keys() & stored.keys():
-        if is_plain(today[name].value) and as_toml_value(today[name].value) == stored[name]:
-            del values[name]
+        if name.partition(".")[0] in fields:
+            declared = described[name].declared if name in described else None
+            is_converted_by_its_type = declared is None or declared.is_part or declared.adapter is not None
+            values[name] = value if is_converted_by_its_type else from_toml_value(value)
     return values
+
+
+def _is_set(setting: Described, stored: Any) -> bool:
+    return is_plain(setting.value) and as_toml_value(setting.value) == as_toml_value(stored)
+
+
+def _makes_its_own_fields(cls: Any) -> bool:
+    return hasattr(cls, "__post_init__") or not cls.__dataclass_params__.init

@@ -18,11 +18,11 @@ def on_its_path(usual: Batch, folder: Folder, group: int) -> Batch:
         if not earlier:
             return _recorded(choose_path(usual), folder, group)
 
-    choice = _resumed(usual, earlier[-1])
+    choice = _resumed(usual, earlier[0])  # so that falling back once is not for good
     if choice.batch.target.path == earlier[-1]:
         return choice.batch
     notify(
-        f"These runs began on the {earlier[-1]} path and go on by the {choice.batch.target.path} one, so they will "
+        f"These runs were on the {earlier[-1]} path and go on by the {choice.batch.target.path} one, so they will "
         "agree with unbroken runs in distribution, but not bit for bit."
     )
     with folder.lock(_LOCK, patience=-1):

@@ -23,6 +23,7 @@ from ._manifest import (
     Manifest,
     Provenance,
     as_toml_value,
+    from_toml_value,
     is_plain,
     read_document,
 )
@@ -74,6 +75,7 @@ __all__ = [
     "as_toml_value",
     "describe_genome",
     "describe_runs",
+    "from_toml_value",
     "inputs_of",
     "is_plain",
     "plan_shards",

@@ -128,7 +128,7 @@ class Folder(LockableFolder):
             file.write_text(json.dumps(entries))
 
     def keep_source(self, files: Mapping[str, bytes]) -> None:
-        """As it was when the experiment began. Nothing reads it but its user."""
+        """Nothing reads it but its user."""
         for name, text in files.items():
             with write_atomically(self.source_path / name) as file:
                 file.write_bytes(text)

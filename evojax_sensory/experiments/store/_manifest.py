@@ -33,7 +33,8 @@ class Provenance(TypedDict):
     units: dict[str, str]
     inputs: dict[str, str]  # a digest of each file, by its path
     founding_genes: NotRequired[str]  # a digest
-    python_settings: Iterable[str]  # the names of those that TOML cannot hold
+    python_settings: Iterable[str]  # the names of those that were given a value that TOML cannot hold
+    python_defaults: NotRequired[list[str]]  # and of those that have such a value by default
 
 
 def read_document(path: Path) -> dict[str, Any]:
@@ -59,6 +60,13 @@ def as_toml_value(value: Any) -> Any:
     if isinstance(value, Path):
         return str(value)
     return NONE if value is None else value
+
+
+def from_toml_value(value: Any) -> Any:
+    """TOML has neither tuples nor None."""
+    if isinstance(value, list):
+        return tuple(map(from_toml_value, value))
+    return None if value == NONE else value
 
 
 @dataclasses.dataclass(frozen=True)
@@ -125,6 +133,11 @@ class Manifest:
     @property
     def latest_versions(self) -> dict[str, str]:
         return [self.provenance["versions"], *self.provenance.get("resumed_with", [])][-1]
+
+    @property
+    def stage_settings(self) -> list[dict[str, float]]:
+        """The values of the staged settings in each stage."""
+        return [dict(zip(self.stages, row, strict=True)) for row in zip(*self.stages.values(), strict=True)]
 
     def schedule_of(self, cell: int, name: str) -> int:
         """The "seed" or the "population" of a cell. Where the task has a setting of that name, the bare one is its."""

@@ -133,6 +133,8 @@ REFACTORED = {
         "        drag = WIND * jnp.asarray(TABLE)[1000]\n        miss = jnp.mean((response - echo) ** 2)\n",
     ),
     "a line that is never used": ("moth.py", "        echo = ", "        unused = jnp.exp(heard)\n        echo = "),
+    "a constant that becomes a setting": ("moth.py", "0.125 *", "self.share *"),
+    "that setting": ("moth.py", "    noise: float", "    share: float = 0.125\n    noise: float"),
     "a compiled helper": ("ears.py", "def respond", "@jax.jit\ndef respond"),
 }
 # With what a refusal must name.

@@ -144,7 +144,7 @@ def test_after_an_upgrade_it_resumes_keeps_finished_runs_and_records_who_made_wh
 def test_an_edit_cannot_hide_behind_an_upgrade(project):
     projects.as_if_upgraded(project / "out")
     projects.edit(project, *CHANGES_OF_LIFE["a generation yet to come"])
-    with pytest.raises(InputError, match="the code of at_moment has been edited"):
+    with pytest.raises(InputError, match="at_moment has been edited"):
         projects.runner(project)
 
 

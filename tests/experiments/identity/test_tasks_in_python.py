@@ -3,15 +3,30 @@
 import shutil
 import sys
 from collections.abc import Callable
+from pathlib import Path
 
+import equinox as eqx
 import jax
 import jax.numpy as jnp
 import jax.random as jr
 import numpy as np
 import pytest
 
-from evojax_sensory import InputError, Score, Task, TaskChanged, Yardstick, evolve, load, population_map, setting
+from evojax_sensory import (
+    InputError,
+    Score,
+    Task,
+    TaskChanged,
+    Yardstick,
+    derived,
+    evolve,
+    load,
+    population_map,
+    setting,
+)
+from evojax_sensory.evolution import AbstractSelection, GeneticAlgorithm
 from evojax_sensory.experiments import Runner, design_experiment, find_task
+from tests.experiments.identity import projects
 from tests.experiments.identity.projects import as_if_upgraded
 from tests.toys import Peak
 
@@ -173,3 +188,145 @@ def test_each_task_file_has_its_own_helpers_as_they_are_now(tmp_path):
     assert [each.score(None, None, None) for each in tasks] == [(1, -1), (2, -2), (3, -3)]
     assert sys.path == path
     assert "helpers" not in sys.modules
+
+
+class Tuned(Task):
+    khz: float = 2.0
+    widths: tuple = (1, 2)
+    hz: float = eqx.field(init=False)
+
+    def __post_init__(self):
+        self.hz = 1000 * self.khz
+
+    def individual(self, key):
+        return jr.normal(key)
+
+    def score(self, genes, stimuli, key):
+        return Score(-((genes - self.hz / sum(self.widths)) ** 2))
+
+
+@pytest.mark.filterwarnings("ignore:Using `field")
+def test_fields_that_a_task_makes_itself_are_made_again_for_each_cell():
+    results = evolve(Tuned(), cells=[{"khz": 1.0}, {"khz": 5.0, "widths": (3,)}], **SMALL)
+    for each in (results, load(results.folder, task=Tuned), load(results.folder, task=Tuned())):
+        assert [(each.task(run).hz, each.task(run).widths) for run in (1, 0)] == [(5000, (3,)), (1000, (1, 2))]
+
+
+class Echo(Peak):
+    echo: float = 0.0
+    delay: float = 0.25
+    squash: Callable = setting(jnp.exp, "a function", formerly=jnp.tanh)
+
+    def score(self, individual, stimuli, key):
+        heard = individual["x"] * self.delay
+        if self.echo > 0:
+            heard += self.echo * jnp.roll(heard, int(self.delay / 0.1))
+        return Score(self.squash(heard).sum())
+
+
+def test_cells_that_need_different_values_run_and_open_in_any_order(tmp_path):
+    stored(Echo(), tmp_path, sweep={"echo": [0.0, 0.5]})
+    for order in ([0, 1], [1, 0]):
+        results = load(tmp_path, task=Echo)
+        assert [results.task(run).echo for run in order] == [0.5 * run for run in order]
+        assert results.task(0).squash is jnp.exp
+
+
+def test_a_former_value_may_compute_the_same_by_another_program(tmp_path):
+    class Noisy(Peak):
+        noise: float = setting(0.5, "in every life", formerly=0.0)
+
+        def score(self, individual, stimuli, key):
+            return super().score(individual, stimuli + self.noise * jr.normal(key), key)
+
+    stored(Peak(), tmp_path)
+    assert load(tmp_path, task=Noisy).task(0).noise == 0
+
+
+def test_what_a_callback_reads_is_judged_by_stored_scores(tmp_path):
+    def scaled(values):
+        return np.asarray(values) * np.loadtxt(tmp_path / "gain.txt", dtype=np.float32)
+
+    task = Curved(curve=lambda x: jax.pure_callback(scaled, x, x, vmap_method="expand_dims"))
+    (tmp_path / "gain.txt").write_text("2")
+    stored(task, tmp_path / "out")
+    assert admits(task, tmp_path / "out")
+    (tmp_path / "gain.txt").write_text("3")
+    with pytest.raises(InputError, match="would now be"):
+        admits(task, tmp_path / "out")
+
+
+def test_an_upgrade_hides_no_edit_to_an_operator_or_an_array(tmp_path):
+    def algorithm(sign):
+        class Picky(AbstractSelection):
+            def choose(self, fitness, viable, count, key):
+                return jnp.full(count, jnp.argmax(sign * fitness))
+
+        return GeneticAlgorithm(selection=Picky())
+
+    stored(Curved(weights=jnp.ones(4)), tmp_path, algorithm=algorithm(1))
+    as_if_upgraded(tmp_path)
+    assert admits(Curved(weights=jnp.ones(4)), tmp_path, algorithm=algorithm(1))
+    with pytest.raises(InputError, match="the algorithm has been edited"):
+        admits(Curved(weights=jnp.ones(4)), tmp_path, algorithm=algorithm(-1))
+    with pytest.raises(InputError, match=r"weights.* been edited"):
+        admits(Curved(weights=jnp.ones(4) + 1e-6), tmp_path, algorithm=algorithm(1))
+
+
+PROBED = """
+from collections.abc import Callable
+from pathlib import Path
+from pathlib import Path
+import jax, jax.numpy as jnp, pandas as pd
+from evojax_sensory import Score, Task
+HERE, TABLE, SEEN = Path(__file__).parent, pd.DataFrame({"gain": [2.0]}), {}
+class Ear(Task):
+    squash: Callable = jnp.tanh
+    def individual(self, key): return jax.random.normal(key)
+    def score(self, ear, stimuli, key): return Score(ear)
+    def answer_probe(self, ear, level):
+        from late import OFFSET
+        SEEN[HERE.name] = 1
+        return {"y": self.squash(ear * level) * TABLE["gain"][0] + OFFSET}
+"""
+
+
+@pytest.mark.parametrize("edit", [("ear.py", "jnp.tanh", "jnp.exp"), ("ear.py", "2.0", "3.0"), ("late.py", "1", "2")])
+def test_probes_follow_a_moved_project_but_no_edit(tmp_path, edit):
+    (tmp_path / "a").mkdir()
+    (tmp_path / "a/ear.py").write_text(PROBED)
+    (tmp_path / "a/late.py").write_text("OFFSET = 1")
+    stored(tmp_path / "a/ear.py", tmp_path / "a/out")
+    project = Path(shutil.move(tmp_path / "a", tmp_path / "b"))
+    results = load(project / "out", task=project / "ear.py")
+    assert results.play({"x": 0.0}).equals(results.play({"x": 0.0}))
+    assert (project / "out/source/late.py").exists()
+    projects.edit(project, *edit)
+    with pytest.raises(TaskChanged, match="answer_probe has been edited"):
+        load(project / "out", task=project / "ear.py").play({"x": 0.0})
+
+
+class Loud(Task):
+    level: float = 1.0
+    heard: np.ndarray = derived()
+
+    def read_inputs(self):
+        return {"heard": np.full(2, self.level)}
+
+    def individual(self, key):
+        return jr.normal(key, (2,))
+
+    def score(self, genes, stimuli, key):
+        return Score(-jnp.sum((genes - OPTIMUM * self.heard) ** 2))
+
+
+OPTIMUM = 2.0
+
+
+def test_a_run_that_stopped_in_an_early_stage_is_recognised_by_that_stages_inputs(tmp_path, monkeypatch):
+    stored(Loud, tmp_path, stages={"level": [1.0, 3.0]}, criterion="mean_fitness>0")
+    as_if_upgraded(tmp_path)
+    assert load(tmp_path, task=Loud).champion(0).shape == (2,)
+    monkeypatch.setitem(globals(), "OPTIMUM", 20.0)
+    with pytest.raises(TaskChanged, match="would now be"):
+        load(tmp_path, task=Loud).champion(0)
