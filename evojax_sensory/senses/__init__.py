@@ -5,8 +5,6 @@ from ._components import Components
 from ._example_files import Labelled, paired, read_labelled_images, read_labelled_sounds
 from ._examples import Examples, draw_rows, held_out
 from ._files import visible_files
-from ._media import AbstractMedium, Air, ClearWater, TanninWater, TurbidWater
-from ._resampling import common_range, non_negative, resample
 from .images import (
     Luminance,
     as_glyph,
@@ -18,11 +16,19 @@ from .images import (
     read_luminance,
 )
 from .light import (
+    AbstractMedium,
+    Air,
+    ClearWater,
     LightUnits,
+    Negatives,
     Scale,
+    TanninWater,
+    TurbidWater,
     brightness_distance,
     catch_table,
     colour_distance,
+    common_range,
+    non_negative,
     photon_flux,
     pigment,
     quantum_catch,
@@ -30,6 +36,7 @@ from .light import (
     read_reflectances,
     read_spectra,
     receptor_noise,
+    resample,
     von_kries,
     with_photon_noise,
 )
@@ -87,6 +94,7 @@ __all__ = [
     "Labelled",
     "LightUnits",
     "Luminance",
+    "Negatives",
     "Scale",
     "Sound",
     "TanninWater",

@@ -1,6 +1,5 @@
 """The examples that a map learns: touches on the synthetic hand, or the rows of a user's table."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ from jaxtyping import Float
 
 from evojax_sensory import InputError
 from evojax_sensory.errors import listed
-from evojax_sensory.senses import Column, Examples, read_examples, read_once, read_table
+from evojax_sensory.senses import Examples, read_examples, read_once
 
 from . import _skin as skin
 
@@ -41,6 +40,7 @@ def skin_inputs(task: Any) -> dict[str, Any]:
         "rivals": beside,
         "regions": np.repeat(np.eye(len(skin.REGIONS), dtype=np.float32), skin.PATCHES // len(skin.SEGMENTS), axis=0),
         "region_names": skin.REGIONS,
+        "feature_units": ("",),
         "scaling": np.zeros((2, 0)),
         "account": "Touches on a synthetic hand, each to be told from one on the next of a finger's 9 spots.",
     }
@@ -69,6 +69,7 @@ def table_inputs(task: Any) -> dict[str, Any]:
         "rivals": np.argsort(apart, axis=1, kind="stable")[:, : max(1, min(_RIVALS, count - 1))],
         "regions": np.eye(width, dtype=np.float32),
         "region_names": table.features,
+        "feature_units": table.units,
         "scaling": np.array([table.means, table.deviations * width**0.5]),
         "account": f"{len(examples.labels):,} rows of {listed(table.features)}.{roles}",
     }
@@ -85,15 +86,3 @@ def _derived(
         "values": np.float32(values / values.mean()),
         "noise_sd": (usual_noise if task.noise is None else task.noise) * float(examples.vectors.std(0).mean()),
     }
-
-
-def probes_in(path: Path, task: Any) -> list[Float[np.ndarray, " features"]]:
-    """Rows with the features that the map learned or, for the hand, with a finger and a place along it."""
-    if task.inputs is not None:
-        rows = read_table(path, [Column(name, required=True) for name in task.region_names]).to_numpy()
-        return list(((rows - task.scaling[0]) / task.scaling[1]).astype(np.float32))
-    table = read_table(path, [Column("finger", "text", required=True), Column("along", "share", required=True)])
-    fingers = table["finger"].str.lower().map({name: number for number, name in enumerate(skin.FINGERS)})
-    for line in table.index[fingers.isna() | ~table["along"].between(0, 1)]:
-        raise InputError(f"{path}, line {line}: finger should be one of {listed(skin.FINGERS)}, and along from 0 to 1.")
-    return list(skin.felt(fingers.to_numpy(int), table["along"].to_numpy()))

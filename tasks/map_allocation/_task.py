@@ -14,7 +14,8 @@ from evojax_sensory.costs import Costs, Usage, accelerating
 from evojax_sensory.networks import AbstractMap, Hebbian, Kohonen, LearningSchedule, MapGenes, on_sphere
 from evojax_sensory.senses import LabelCase, draw_rows, held_out
 
-from ._inputs import probes_in, skin_inputs, table_inputs
+from ._inputs import skin_inputs, table_inputs
+from ._probes import Feature, read_features, read_touches
 
 if TYPE_CHECKING:
     from evojax_sensory import Results
@@ -99,6 +100,7 @@ class MapAllocation(Task):
     rivals: Int[np.ndarray, "labels rivals"] = derived()  # the labels that each is most like
     regions: Float[np.ndarray, "features regions"] = derived()  # which innervation gene serves each feature
     scaling: Float[np.ndarray, "2 features"] = derived()  # the origin and the unit of a table's features
+    feature_units: tuple[str, ...] | None = derived()  # None in results that were stored without them
     noise_sd: float = derived()
     label_names: tuple[str, ...] = derived()
     region_names: tuple[str, ...] = derived()
@@ -198,7 +200,13 @@ class MapAllocation(Task):
         )
 
     def read_probe(self, path: Path) -> Sequence[Float[np.ndarray, " features"]]:
-        return probes_in(path, self)
+        if self.inputs is None:
+            return list(read_touches(path))
+        origin, spread = self.scaling
+        units = self.feature_units or ("",) * len(self.region_names)
+        learned = origin + spread * self.vectors
+        rows = read_features(path, list(map(Feature, self.region_names, units, learned.T)))
+        return list(((rows - origin) / spread).astype(np.float32))
 
     def answer_probe(self, individual: Learner, stimulus: Float[Array, " features"]) -> Mapping[str, Array]:
         """The winner in the first map, after the lifetime that reports draw."""

@@ -25,7 +25,7 @@ from evojax_sensory.costs import Costs
 from evojax_sensory.evolution import Gene
 from evojax_sensory.networks import FeedForward
 from evojax_sensory.observers import gaussian_information
-from evojax_sensory.senses import AbstractMedium, Air, LightUnits, Scale
+from evojax_sensory.senses import AbstractMedium, Air, LightUnits, Negatives, Scale
 
 from ._eye import Viewer
 from ._males import Males, among_mates, ornament
@@ -75,11 +75,12 @@ class SensoryDrive(Task):
     illuminant: Path | None = setting(None, _FILES)
     illuminant_columns: str = setting("*", "which of them; each generation lives under one")
     illuminant_units: LightUnits = setting("auto", "what they count, where their headings do not say")
+    negatives: Negatives = setting("auto", "how readings below zero are raised; auto: if slight", formerly="zero")
     mate_nm: float = setting(450.0, "peak of the synthetic mate", unit="nm", ge=200, le=1000)
     food_nm: float = setting(590.0, "edge above which the synthetic fruit reflects", unit="nm", ge=200, le=1000)
     rival_nm: float | None = setting(None, "peak of a synthetic rival; none: no rival", unit="nm", ge=200, le=1000)
-    low_nm: float | None = setting(None, "shortest wavelength; none: 300, if the files allow", unit="nm", ge=250)
-    high_nm: float | None = setting(None, "longest wavelength; none: 700, if they allow", unit="nm", gt=250, le=750)
+    low_nm: float | None = setting(None, "shortest wavelength; none: 300", unit="nm", ge=250)
+    high_nm: float | None = setting(None, "longest wavelength; none: 700", unit="nm", gt=250, le=750)
     step_nm: float = setting(5.0, "spacing of wavelengths", unit="nm", ge=0.5, le=20)
     medium: AbstractMedium = setting(Air(), "what the light passes through")
     photons: float = setting(100.0, "mean photons that a cone gets from white, above the medium", unit="1/nm", gt=0)
@@ -131,7 +132,7 @@ class SensoryDrive(Task):
             for kind in ("mate", "food", "background", "rival")
         } | {"illuminant": Source(self.illuminant, self.illuminant_columns, self.illuminant_units)}
         edges = {"mate": self.mate_nm, "food": self.food_nm, "rival": self.rival_nm or self.mate_nm}
-        read = read_materials(sources, edges, self.low_nm, self.high_nm, self.step_nm)
+        read = read_materials(sources, edges, self.low_nm, self.high_nm, self.step_nm, self.negatives)
         low, high = read["wavelengths"][[0, -1]]
         if not max(low, self.shortest_peak_nm) < min(high, self.longest_peak_nm):
             raise InputError(f"No peak between shortest_peak_nm and longest_peak_nm lies in {low:g} to {high:g} nm.")
@@ -191,7 +192,7 @@ class SensoryDrive(Task):
 
     def read_probe(self, path: Path) -> Sequence[Float[np.ndarray, " nm"]]:
         table = senses.resample(senses.read_reflectances(path, prefix=None), self.wavelengths, average=True)
-        return list(senses.non_negative(table, str(path)).T.to_numpy(np.float32))
+        return list(senses.non_negative(table, str(path), self.negatives, can_be_set=False).T.to_numpy(np.float32))
 
     def answer_probe(self, individual: Viewer, stimulus: Float[Array, " nm"]) -> Mapping[str, Float[Array, ""]]:
         """The mean responses to a surface in the mate's place and in the food's, over some generations' scenes."""

@@ -4,7 +4,7 @@ import jax.random as jr
 import numpy as np
 import pytest
 
-from evojax_sensory import evolve
+from evojax_sensory import InputError, evolve
 from evojax_sensory_tasks.map_allocation import MapAllocation
 from evojax_sensory_tasks.map_allocation._magnification import LAW, settled_lines
 
@@ -55,3 +55,42 @@ def test_the_setting_that_a_doubtful_spelling_names_decides_it(tmp_path):
     (path := tmp_path / "sexes.csv").write_text("\n".join(["label,size", *rows]))
     assert MapAllocation(inputs=path, label_case="ignored").label_names == ("Male", "female")
     assert MapAllocation(inputs=path, label_case="counts").label_names == ("Male", "female", "male")
+
+
+def trained_on(tmp_path, header, sign=""):
+    (path := tmp_path / "calls.csv").write_text(header + "".join(f"{40 + row % 2 * 20}{sign}\n" for row in range(12)))
+    return MapAllocation(inputs=path)
+
+
+def probed(task, tmp_path, text):
+    (path := tmp_path / "probe.csv").write_text(text)
+    return task.read_probe(path)
+
+
+@pytest.mark.parametrize("header", ["pitch\nHz\n", "pitch\n(hz)\n", "pitch (Hz)\n", "pitch\n"])
+def test_a_probe_in_the_maps_unit_is_standardised_as_its_table_was(tmp_path, header):
+    assert probed(trained_on(tmp_path, "pitch\nHz\n"), tmp_path, header + "70\n") == pytest.approx([2])
+
+
+@pytest.mark.parametrize(
+    ("header", "sign", "probe", "message"),
+    [
+        ("pitch\nHz\n", "", "pitch\nkHz\n0.07\n", "unit kHz, but the map learned it with the unit Hz"),
+        ("pitch\nm/s\n", "", "pitch\nms\n70\n", "unit ms, but"),
+        ("pitch\nHz\n", "", "pitch\n0.07\n", "put Hz in a row of units"),
+        ("pitch\n", "", "pitch\nkHz\n0.07\n", "leave the unit out"),
+        ("cover (%)\n", "", "cover (%)\n70%\n", "unit proportion, but"),
+        ("cover\n", "%", "cover\n70\n", "units may differ"),
+    ],
+)
+def test_a_probe_in_another_unit_is_refused(tmp_path, header, sign, probe, message):
+    with pytest.raises(InputError, match=message):
+        probed(trained_on(tmp_path, header, sign), tmp_path, probe)
+
+
+def test_a_map_that_was_stored_without_its_units_can_be_probed(tmp_path):
+    fields = vars(trained_on(tmp_path, "pitch\nHz\n"))
+    stored = MapAllocation.restored(fields | {"feature_units": None}, {})
+    assert probed(stored, tmp_path, "pitch\nHz\n70\n") == pytest.approx([2])
+    with pytest.raises(InputError, match="units may differ"):
+        probed(stored, tmp_path, "pitch\nkHz\n0.07\n")

@@ -75,16 +75,16 @@ def test_d_prime_is_what_a_linear_discriminant_reaches_on_simulated_catches():
 def test_real_flowers_finches_leaves_and_light_from_the_command_line(field_data, command, tmp_path):
     files = {"mate": "sicalis", "food": "flowers", "background": "leaves", "illuminant": "illuminants"}
     options = [f"--set={kind}={field_data}/spectra/{name}.csv" for kind, name in files.items()]
-    done = command(
+    command(
         "run",
         "sensory-drive",
         *options,
+        "--set=low_nm=350",
         "--set=mate_columns=*.B",
         "--set=illuminant_units=photons",
         "--replicates=2",
         "--out=out",
     )
-    assert "Only 350 to 700 nm is used" in done.stderr
     assert "7 from sicalis.csv" in (tmp_path / "out/report.html").read_text()
     assert pd.read_csv(tmp_path / "out/runs.csv")[["mate_detection", "food_detection"]].min(axis=None) > 0.5
     responses = command("probe", "out", field_data / "spectra/leaves.csv", field_data / "spectra/flowers.csv").stdout
@@ -98,8 +98,9 @@ def test_real_flowers_finches_leaves_and_light_from_the_command_line(field_data,
 @pytest.mark.parametrize(
     ("rows", "settings", "message"),
     [
-        (range(690, 900, 5), {}, r"too little of 300 to 700 nm in common: \S+odd\.csv covers 690 to 895 nm"),
-        (range(400, 701, 5), {"low_nm": 350}, r"odd\.csv, a covers 400 to 700 nm, but 350 to 700 nm is needed"),
+        (range(690, 900, 5), {}, r"too little of 300 to 700 nm in common: the food \S+odd\.csv covers 690 to 895 nm"),
+        (range(400, 701, 5), {}, r"odd\.csv covers 400 to 700 nm.* set low_nm to 400\."),
+        (range(400, 701, 5), {"low_nm": 397}, r"odd\.csv, a covers 400 to 700 nm, but 397 to 700 nm is needed"),
         (range(300, 701, 5), {"food_scale": "proportion"}, r"odd\.csv reach 40, which is no proportion"),
         (range(300, 701, 5), {"classes": 3, "peaks_nm": "400,500"}, "one peak from 300 to 700 nm for each class"),
     ],
@@ -109,6 +110,18 @@ def test_spectra_that_cannot_serve_are_refused(tmp_path, rows, settings, message
     (path := tmp_path / "odd.csv").write_text("wl,a\n" + "".join(f"{nm},40\n" for nm in rows))
     with pytest.raises(InputError, match=message):
         SensoryDrive(food=path, **settings)
+
+
+@pytest.mark.filterwarnings("ignore::evojax_sensory.Notice")
+def test_a_real_export_whose_ultraviolet_is_negative_needs_the_setting_negatives(field_data):
+    path = field_data / "spectrometers/OceanView.txt"
+    with pytest.raises(InputError, match="set negatives to zero"):
+        SensoryDrive(food=path)
+    with pytest.raises(InputError, match=r"Correct it\.$"):
+        SensoryDrive().read_probe(path)
+    task = SensoryDrive(food=path, negatives="zero")
+    assert not task.food_spectra[0, task.wavelengths < 380].any()
+    np.testing.assert_array_equal(task.read_probe(path), task.food_spectra)
 
 
 def test_an_unclear_unit_is_asked_for_by_the_name_of_its_setting(tmp_path):

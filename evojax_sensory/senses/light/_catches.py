@@ -6,7 +6,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, ArrayLike, Float
 
 from ...errors import InputError
-from .._resampling import NM, resample
+from ._resampling import NM, resample
 
 _Spectra = Float[ArrayLike, "*spectra nm"]
 _Wavelengths = Float[ArrayLike, " nm"]

@@ -9,10 +9,11 @@ import pandas as pd
 from jaxtyping import Array, ArrayLike, Float
 
 from ...errors import InputError
-from .._resampling import NM, common_range, non_negative, resample
 from ._catches import quantum_catch
+from ._resampling import NM, Negatives, common_range, non_negative, resample
 
 _Catches = Float[ArrayLike, "*samples receptors"]
+_SPARE_SENSITIVITY = 0.01  # the share of a receptor's curve that may go unmeasured, at each end
 
 
 def von_kries(catches: _Catches, background: _Catches) -> Float[Array, "*samples receptors"]:
@@ -54,10 +55,15 @@ def catch_table(
     sensitivities: pd.DataFrame,
     illuminant: "pd.Series[float] | None" = None,
     transmittance: "pd.Series[float] | None" = None,
+    *,
+    low_nm: float | None = None,
+    high_nm: float | None = None,
+    negatives: Negatives = "auto",
 ) -> pd.DataFrame:
     """The catch of each sample (a row) by each receptor (a column), from spectra that are indexed by nm.
 
-    It spans the wavelengths that all of them cover, in steps of 1 nm, with a notice if that leaves some out.
+    It spans the receptors' wavelengths, or `low_nm` to `high_nm`, in steps of 1 nm. The other spectra may fall short
+    of that only by the faint tails of the receptors' curves. `negatives` is as for `non_negative`.
     """
     given = {
         "reflectances": reflectances,
@@ -66,11 +72,27 @@ def catch_table(
         "transmittance": transmittance,
     }
     present: dict[str, Any] = {name: spectra.rename_axis(NM) for name, spectra in given.items() if spectra is not None}
-    low, high = common_range(present, *sensitivities.index[[0, -1]].sort_values())
+    low = sensitivities.index.min() if low_nm is None else low_nm
+    high = sensitivities.index.max() if high_nm is None else high_nm
+    if high - low < 2:
+        raise InputError(f"{low:g} to {high:g} nm is no range of wavelengths. Change low_nm or high_nm.")
+    sensed_low, sensed_high = _sensed_range(sensitivities)
+    low, high = common_range(present, low, high, needed=(low_nm or sensed_low, high_nm or sensed_high))
     nm = np.arange(np.ceil(low), np.floor(high) + 1)
-    samples = non_negative(resample(present.pop("reflectances"), nm), "the reflectances").T.to_numpy()[:, None]
-    catches = quantum_catch(samples, present.pop("sensitivities"), nm, **present)
+    samples = non_negative(resample(present.pop("reflectances"), nm), "the reflectances", negatives)
+    catches = quantum_catch(samples.T.to_numpy()[:, None], present.pop("sensitivities"), nm, **present)
     return pd.DataFrame(np.asarray(catches, float), reflectances.columns, sensitivities.columns)
+
+
+def _sensed_range(sensitivities: pd.DataFrame) -> tuple[float, float]:
+    """The wavelengths that hold all but the tails of every receptor's curve."""
+    curves = sensitivities.sort_index().fillna(0)
+    nm = curves.index.to_numpy(float)
+    areas = curves.mul(np.gradient(nm), axis=0)
+    shares = areas.cumsum() / areas.sum()
+    first = (shares > _SPARE_SENSITIVITY).idxmax().min()
+    last = (shares >= 1 - _SPARE_SENSITIVITY).idxmax().max()
+    return float(first), float(last)
 
 
 def _positive(catches: ArrayLike) -> Array:

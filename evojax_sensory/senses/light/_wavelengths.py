@@ -7,8 +7,8 @@ import pandas as pd
 from jaxtyping import Float
 
 from ...errors import InputError
-from .._resampling import NM
 from ..tables import Heading, Table, words_in
+from ._resampling import NM
 
 _MICROMETRES = "μm", "um", "micron", "microns", "micrometer", "micrometers", "micrometre", "micrometres"
 _ANGSTROMS = "å", "angstrom", "angstroms", "ångström", "ångströms"

@@ -14,7 +14,7 @@ from ...errors import InputError, listed, notify
 from ._cells import as_text, is_missing
 from ._headings import Heading, squeezed
 from ._labels import is_spreadsheet_error, read_labels
-from ._numbers import percent_signs, read_numbers, with_signs_applied
+from ._numbers import percent_signs, read_numbers, unit_with_signs_applied, with_signs_applied
 from ._table import Table, find_table
 from ._times import is_time, read_times
 
@@ -158,7 +158,9 @@ def _check_absent(table: Table, absent: list[Column], unused: list[str]) -> None
 
 
 def _unit(table: Table, column: Column, place: int) -> str:
-    if column.kind in ("number", "text", "order"):
+    if column.kind == "number":
+        return unit_with_signs_applied(table, place)
+    if column.kind in ("text", "order"):
         return ""
     heading, scales = table.headings[place], _UNITS[column.kind]
     in_name, below = column.unit_in(heading), squeezed(heading.unit_below)

@@ -13,7 +13,7 @@ from .._examples import Examples
 from ._cells import quoted
 from ._headings import squeezed, words_in
 from ._labels import named_spellings, one_spelling, spellings
-from ._open_tables import read_columns
+from ._open_tables import columns_and_units
 
 MOST_ROWS, MOST_FEATURES = 200_000, 1024
 NO_COLUMN = "absent"
@@ -35,6 +35,7 @@ class ExampleTable(NamedTuple):
     roles: dict[str, str]  # the columns that gave the label, the value and the group
     means: Float[np.ndarray, " features"]
     deviations: Float[np.ndarray, " features"]
+    units: tuple[str, ...]  # of the means and deviations; empty where the table names none
 
 
 def read_examples(
@@ -53,7 +54,7 @@ def read_examples(
     """
     asked = {"label": label, "value": value, "group": group}
     usual = [name + ending for name in (*_USUAL_NAMES["label"], *_USUAL_NAMES["group"]) for ending in ("", "id")]
-    table = read_columns(path, [*usual, *filter(None, (label, group))])
+    table, units = columns_and_units(path, [*usual, *filter(None, (label, group))])
     roles = {role: name for role, given in asked.items() if (name := _column(path, table, role, given))}
     used = [_named(path, table, name) for name in features] or _measurements(table, roles)
     _check_numbers(path, table, [*used, roles["value"]] if "value" in roles else used)
@@ -77,8 +78,11 @@ def read_examples(
         raise InputError(f"{path}, line {line}: a value is {values.min():g}. None may be negative, nor all be 0.")
     labels, groups = (table[roles[role]].tolist() if role in roles else None for role in ("label", "group"))
     vectors = table[used].to_numpy()
-    examples = Examples.of((vectors - vectors.mean(0)) / vectors.std(0), labels or [""] * len(table), groups)
-    return ExampleTable(examples, values[examples.order], tuple(used), roles, vectors.mean(0), vectors.std(0))
+    means = vectors.mean(0)
+    deviations = vectors.std(0)
+    examples = Examples.of((vectors - means) / deviations, labels or [""] * len(table), groups)
+    used_units = tuple(units[name] for name in used)
+    return ExampleTable(examples, values[examples.order], tuple(used), roles, means, deviations, used_units)
 
 
 def _check_numbers(path: Path, table: pd.DataFrame, names: list[str]) -> None:

@@ -31,8 +31,15 @@ class Heading(NamedTuple):
     @property
     def unit(self) -> str:
         """What the row of units or else the name's brackets hold, `squeezed`."""
+        return squeezed(self.written_unit)
+
+    @property
+    def written_unit(self) -> str:
+        """The same as it is written, in which m/s is not ms."""
+        if squeezed(self.unit_below):
+            return self.unit_below.strip("()[] ")
         bracketed = _BRACKETED.fullmatch(self.name)
-        return squeezed(self.unit_below) or squeezed(bracketed[2] if bracketed else "")
+        return bracketed[2].strip() if bracketed else ""
 
     @property
     def says_percent(self) -> bool:

@@ -44,6 +44,14 @@ def with_signs_applied(table: Table, place: int, numbers: Float[np.ndarray, " ro
     return np.asarray(np.where(signed, numbers / 100, numbers))
 
 
+def unit_with_signs_applied(table: Table, place: int) -> str:
+    """The unit of what `with_signs_applied` gives, or "" if the table names none."""
+    heading = table.headings[place]
+    if percent_signs(table.columns[place]).any():
+        return "proportion"
+    return "%" if heading.says_percent else heading.written_unit
+
+
 def check_percent_is_shown(table: Table, place: int, percentages: Float[np.ndarray, " rows"]) -> None:
     """Refuse percentages that a workbook may be showing a hundred times larger than it stores them."""
     if table.sheet.hides_percent and pd.Series(percentages).median() <= HIGHEST_PROPORTION:

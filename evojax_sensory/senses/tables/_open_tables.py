@@ -11,7 +11,7 @@ from ...errors import InputError
 from ._cells import Cell, as_text, is_missing, is_number, is_word
 from ._headings import squeezed
 from ._labels import is_spreadsheet_error, read_labels
-from ._numbers import read_numbers, with_signs_applied
+from ._numbers import read_numbers, unit_with_signs_applied, with_signs_applied
 from ._table import find_table
 
 _CELLS_JUDGED = 1000
@@ -22,6 +22,11 @@ def read_columns(path: str | os.PathLike[str], text: Collection[str | int] = ())
 
     A column is numbers if most of its cells are, unless `text` has its name or its place. Empty cells give NaN or "".
     """
+    return columns_and_units(path, text)[0]
+
+
+def columns_and_units(path: str | os.PathLike[str], text: Collection[str | int]) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The same, and the unit of each column of numbers, which is empty if the table names none."""
     text_names = {squeezed(name) for name in text if isinstance(name, str)}
     table = find_table(Path(path), "open", lambda cells: len(text_names & set(map(squeezed, cells))))
     if table is None:
@@ -48,7 +53,8 @@ def read_columns(path: str | os.PathLike[str], text: Collection[str | int] = ())
         if errors and place in asked:
             raise table.refusal(place, errors[0], "is a spreadsheet's error")
         values[name] = labels
-    return pd.DataFrame(values, pd.Index(table.lines, name="line"))
+    units = {names[place]: unit_with_signs_applied(table, place) for place in numeric}
+    return pd.DataFrame(values, pd.Index(table.lines, name="line")), units
 
 
 def _holds_numbers(cells: Sequence[Cell]) -> bool:

@@ -85,8 +85,7 @@ def test_a_catch_is_a_sum_with_full_weight_at_the_ends_on_any_grid_and_compiles(
 
 def test_spectra_are_matched_by_wavelength_and_never_extended_unasked():
     coarse = pd.DataFrame({"ramp": np.arange(390, 701, 2) / 1000}, pd.Index(range(390, 701, 2), name="nm"))
-    with pytest.warns(Notice, match="Only 390 to 700 nm is used, of 300 to 700"):
-        table = senses.catch_table(coarse, pd.DataFrame({"flat": 1.0}, NM))
+    table = senses.catch_table(coarse, pd.DataFrame({"flat": 1.0}, NM), low_nm=390)
     assert table.loc["ramp", "flat"] == pytest.approx(np.arange(390, 701).sum() / 1000)
     assert senses.quantum_catch(coarse["ramp"], 1, NM[90:]) == pytest.approx(table.loc["ramp", "flat"])
     with pytest.raises(InputError, match="ramp covers 390 to 700 nm, but 300 to 700 nm is needed"):

@@ -6,7 +6,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, ArrayLike, Float
 
-from ..settings import Configurable, setting
+from ...settings import Configurable, setting
 
 _Spectrum = Float[ArrayLike, " nm"]
 # Assumed: round values in the shape of pure water's absorption, per metre.
