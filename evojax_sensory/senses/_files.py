@@ -8,10 +8,10 @@ MOST_BYTES = 2**27
 _HIDDEN = ".", "~$", "Thumbs.db", "desktop.ini"  # how the names of hidden files begin, on any system
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, most: int = MOST_BYTES) -> bytes:
     try:
-        if path.stat().st_size > MOST_BYTES:
-            raise InputError(f"{path} is larger than the limit of {MOST_BYTES // 2**20} MiB. Split it.")
+        if path.stat().st_size > most:
+            raise InputError(f"{path} is larger than the limit of {most // 2**20:,} MiB. Split it.")
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"{path} cannot be opened: {error.strerror}. Check the path.") from None

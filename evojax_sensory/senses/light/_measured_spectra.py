@@ -16,6 +16,7 @@ from .._files import visible_files
 from ..tables import HIGHEST_PROPORTION, Heading, check_percent_is_shown, words_in
 from ._catches import photon_flux
 from ._spectrum_files import SpectrumFile, distinct, read_spectrum_file
+from ._spreads import spreads_among
 
 Scale = Literal["auto", "percent", "proportion"]
 LightUnits = Literal["auto", "photons", "energy"]
@@ -187,7 +188,17 @@ def _chosen(path: Path, pattern: str, prefix: str | None) -> dict[str, _Spectrum
         raise InputError(f"No spectrum in {path} matches {pattern!r}. It has {listed(list(found))}.")
     if raw:
         notify(f"In {path}, these columns are raw counts, and are not used: {listed(list(dict.fromkeys(raw)))}.")
-    return chosen
+    return _without_spreads(path, chosen)
+
+
+def _without_spreads(path: Path, spectra: dict[str, _Spectrum]) -> dict[str, _Spectrum]:
+    files = {spectrum.file.table.path: spectrum.file for spectrum in spectra.values()}
+    in_file = {source: spreads_among(file.headings) for source, file in files.items()}
+    spreads = [name for name, spectrum in spectra.items() if spectrum.label in in_file[spectrum.file.table.path]]
+    if not spreads or len(spreads) == len(spectra):  # then they were asked for
+        return spectra
+    notify(f"In {path}, these columns are spreads about a mean, and are not used: {listed(spreads)}.")
+    return {name: spectrum for name, spectrum in spectra.items() if name not in spreads}
 
 
 def _matches(name: str, pattern: str) -> bool:

@@ -11,7 +11,18 @@ import numpy as np
 import pandas as pd
 
 from ...errors import InputError, listed, notify
-from ..tables import Cell, Heading, Table, as_text, find_table, is_missing, is_number, percent_signs, read_numbers
+from ..tables import (
+    Cell,
+    Heading,
+    Table,
+    as_text,
+    counts_rows,
+    find_table,
+    is_missing,
+    is_number,
+    percent_signs,
+    read_numbers,
+)
 from ._jcamp import is_jcamp, jcamp_table
 from ._raw_exports import results_among
 from ._wavelengths import is_headed_as_wavelengths, names_wavelengths, wavelengths
@@ -113,14 +124,9 @@ def _axes(table: Table) -> list[int]:
     headed = [place for place in numeric if is_headed_as_wavelengths(table.headings[place])]
     if headed:
         return [place for place in headed if table.headings[place].stem == table.headings[headed[0]].stem]
-    if len(numeric) > 2 and not table.headings[numeric[0]].name and _counts_rows(table.columns[numeric[0]]):
+    if len(numeric) > 2 and not table.headings[numeric[0]].name and counts_rows(table.columns[numeric[0]]):
         return numeric[1:2]
     return numeric[:1]
-
-
-def _counts_rows(cells: Sequence[Cell]) -> bool:
-    texts = [as_text(cell) for cell in cells]
-    return any(texts == [str(first + row) for row in range(len(texts))] for first in (0, 1))
 
 
 def _readings(table: Table, axes: list[int]) -> list[int]:

@@ -7,6 +7,7 @@ import numpy as np
 from jaxtyping import Float
 
 from ...errors import InputError, notify
+from .._files import read_bytes
 from .._media_folders import MediaKind
 from ._call_finding import SHORTEST_CALL_S, Call, find_calls, whole_call
 from ._cepstrum import mel_cepstrum
@@ -49,12 +50,7 @@ def read_sound(path: str | os.PathLike[str]) -> Sound:
 
 
 def _contents(path: Path) -> bytes:
-    try:
-        if path.stat().st_size > MOST_BYTES:
-            raise InputError(f"{path} is too long. The limit is 1 GiB: split it.")
-        data = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path} cannot be opened: {error.strerror}. Check the path.") from None
+    data = read_bytes(path, MOST_BYTES)
     if not data:
         raise InputError(f"{path} is empty. Give a WAV, FLAC or MP3 recording.")
     if data[4:8] == b"ftyp":

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple
 
 Cell = str | float
@@ -68,6 +69,12 @@ def as_text(cell: Cell) -> str:
     if isinstance(cell, float):
         return f"{cell:.15g}"
     return unicodedata.normalize("NFC", " ".join(cell.split()))
+
+
+def counts_rows(cells: Sequence[Cell]) -> bool:
+    """Whether a column goes up in ones, from 0 or 1."""
+    texts = [as_text(cell) for cell in cells]
+    return any(texts == [str(first + row) for row in range(len(texts))] for first in (0, 1))
 
 
 def quoted(cell: Cell, most: int = 40) -> str:

@@ -1,5 +1,6 @@
 """Examples from a table: a row each, with measurements and perhaps a label, a value and a speaker."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -10,7 +11,7 @@ from jaxtyping import Float
 
 from ...errors import InputError, listed, notify, unknown_name
 from .._examples import Examples
-from ._cells import quoted
+from ._cells import counts_rows, quoted
 from ._headings import squeezed, words_in
 from ._labels import named_spellings, one_spelling, spellings
 from ._open_tables import columns_and_units
@@ -24,6 +25,7 @@ _USUAL_NAMES = {
     "group": ("group", "speaker", "talker", "individual", "subject", "participant", "animal"),
 }
 _COUNTERS = "", "unnamed0", "index", "row", "rowid", "no", "number", "repetition", "rep", "replicate", "take", "trial"
+_NEUTRAL_NAME = re.compile(r"1|x|n|nr|num|obs|observation|record|case|sample|selection|call|item|token")
 
 
 class ExampleTable(NamedTuple):
@@ -144,7 +146,16 @@ def _column(path: Path, table: pd.DataFrame, role: str, given: str | None) -> st
 
 def _measurements(table: pd.DataFrame, roles: dict[str, str]) -> list[str]:
     numbers = (name for name in table.columns if table[name].dtype == float and name not in roles.values())
-    return [name for name in numbers if not _is_counter(name) and table[name].nunique() > 1]
+    names = [name for name in numbers if not _is_counter(name) and table[name].nunique() > 1]
+    return names[1:] if len(names) > 1 and _numbers_rows(table, names[0]) else names
+
+
+def _numbers_rows(table: pd.DataFrame, name: str) -> bool:
+    """As X and ...1 do, once R has read its own row names and saved them again. Beside y, x is a place."""
+    is_first = name == next(filter(None, table.columns))
+    is_place = squeezed(name) == "x" and "y" in map(squeezed, table.columns)
+    is_neutral = _NEUTRAL_NAME.fullmatch(squeezed(name)) is not None
+    return is_first and is_neutral and not is_place and counts_rows(table[name].tolist())
 
 
 def _complete_rows(path: Path, table: pd.DataFrame, needed: list[str]) -> pd.DataFrame:

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+AVERAGES = "mean", "average", "avg", "median"
+SPREADS = "sd", "se", "sem", "std", "stdev", "stddev", "stderr", "standarddeviation", "standarderror", "variance"
 _BRACKETED = re.compile(r"(.*?)\s*[(\[](.*)[)\]]")
 _UNIT_WORD = re.compile(
     r"[kcmμun]?(?:m|s|g|hz|w|j|v|pa|mol)|å|db|spl|sr|px|deg|°|rad|sec|msec|min|h|au|bark|mel|erb|percent|proportion"

@@ -18,6 +18,7 @@ _WORKBOOKS_WITHOUT_FORMATS = ".xls", ".ods"
 SHEET_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", *_WORKBOOKS, *_WORKBOOKS_WITHOUT_FORMATS)
 
 _SPACED_DECIMAL_COMMAS = re.compile(r"\s*\d+(,\d+)?(, +-?\d+,\d+([eE][-+]?\d+)?)+\s*")  # 400,5, 12,25
+_QUOTED = re.compile(r'"[^"]*"')
 _LITERAL_IN_FORMAT = re.compile(r'"[^"]*"|[\\_*].')
 
 
@@ -46,15 +47,39 @@ def text_lines(path: Path) -> list[str]:
 
 
 def dialects(path: Path, lines: Sequence[str]) -> list[Sheet]:
+    """The ways to split the text, the likelier first."""
+    uncommented = _with_header_uncommented(lines)
+    return _splittings(path, lines) + (_splittings(path, uncommented) if uncommented else [])
+
+
+def _splittings(path: Path, lines: Sequence[str]) -> list[Sheet]:
     """The text split at each separator, first at those that numbers and names are least likely to hold."""
 
     def split_at(separator: str, prepare: Callable[[str], str] = str) -> Sheet:
-        return Sheet("", lambda: _text_rows(path, map(prepare, lines), separator), separator)
+        whole = _with_corner(lines, separator)
+        return Sheet("", lambda: _text_rows(path, map(prepare, whole), separator), separator)
 
     found = [split_at("\t"), split_at(";"), split_at("|")]
     if 2 * sum(bool(_SPACED_DECIMAL_COMMAS.fullmatch(line)) for line in lines) >= len(lines):
         found.append(split_at("\t", lambda line: line.replace(", ", "\t")))
     return [*found, split_at(","), split_at(" ", _single_spaced)]
+
+
+def _with_header_uncommented(lines: Sequence[str]) -> list[str] | None:
+    """NumPy's savetxt writes the header as a comment. None unless numbers follow the opening comments."""
+    first = next((at for at, line in enumerate(lines) if not line.startswith("# ")), 0)
+    if first == 0 or not any(map(is_number, re.split(r"[\s,;|]+", lines[first]))):
+        return None
+    return [*lines[: first - 1], lines[first - 1].removeprefix("# "), *lines[first:]]
+
+
+def _with_corner(lines: Sequence[str], separator: str) -> Sequence[str]:
+    """R's write.table quotes its row numbers, unlike its other numbers, and writes no cell above them."""
+    if len(lines) < 2 or not re.match(rf'"\d+"[{separator}]', lines[1]):
+        return lines
+    header, row = (_QUOTED.sub("text", line.strip()).split(separator) for line in lines[:2])
+    is_from_r = set(header) == {"text"} and len(row) == len(header) + 1 and any(map(is_number, row))
+    return [f'""{separator}{lines[0]}', *lines[1:]] if is_from_r else lines
 
 
 def _single_spaced(line: str) -> str:

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from ...errors import InputError, listed, notify
 from ._cells import Cell, Row, as_text, is_number, quoted
 from ._header import Header, Known, header_by_names, header_by_shape
-from ._headings import Heading, squeezed
+from ._headings import AVERAGES, SPREADS, Heading, squeezed
 from ._shape import Shape
 from ._sheets import Sheet, sheets
 
@@ -20,6 +20,7 @@ Only an export may lack a header, or have details below its data.
 
 _ROWS_JUDGED = 300
 _SUMMARIES = "total", "totals", "grandtotal", "sum"
+_STATISTICS = *_SUMMARIES, *AVERAGES, *SPREADS, "min", "max", "minimum", "maximum", "n", "count"
 
 
 class Table(NamedTuple):
@@ -108,7 +109,7 @@ def _table(path: Path, reading: _Reading, form: Form, known: Known) -> Table:
     _check_header(path, reading, form, known)
     header_rows = [row.cells for row in (names, units) if row]
     body = itertools.islice(reading.sheet.rows(), reading.header.start, None)
-    rows = _without_summary(path, [row for row in body if row.cells not in header_rows])
+    rows = _without_summary(path, [row for row in body if row.cells not in header_rows], form)
     if form == "export":
         rows = _without_footer(path, rows, reading.shape)
     if not rows:
@@ -116,7 +117,10 @@ def _table(path: Path, reading: _Reading, form: Form, known: Known) -> Table:
     width = _export_width(path, rows, reading.shape) if names is None or form == "export" else len(names.cells)
     for row in rows:
         if any(cell != "" for cell in row.cells[width:]):
-            raise InputError(f"{path}, line {row.line}, has more cells than the header. Look for a stray separator.")
+            raise InputError(
+                f"{path}, line {row.line}, has more cells than the header. Look for a stray separator, or for a column "
+                "without a name."
+            )
     blank = Row(0, [])
     headings = [Heading(as_text((names or blank).at(at)), as_text((units or blank).at(at))) for at in range(width)]
     columns: list[Sequence[Cell]] = [[row.at(place) for row in rows] for place in range(width)]
@@ -138,22 +142,32 @@ def _check_header(path: Path, reading: _Reading, form: Form, known: Known) -> No
     if 1 < len(above) < reading.shape.width and looks_like_header:
         raise InputError(
             f"{path} has rows with more cells than their heading. Look for decimal commas between commas, or for a "
-            "column without a name."
+            "column without a name, such as R's row names."
         )
     if form == "open":
         raise InputError(f"{path} seems to have no header. Add a row that names every column.")
 
 
-def _without_summary(path: Path, rows: list[Row]) -> list[Row]:
-    if not rows:
+def _without_summary(path: Path, rows: list[Row], form: Form) -> list[Row]:
+    """Without the last rows, if each is named after a statistic, as no row above it is."""
+    end = len(rows)
+    while end and _statistic(rows[end - 1]) in _STATISTICS:
+        last = rows[end - 1]
+        place = last.filled[0]
+        if any(row.at(place) == last.cells[place] for row in rows[: end - 1]):
+            break
+        end -= 1
+    # Alone, SD or Max may be a label. In a table of known columns, the mean may be a stimulus like the others.
+    telling = (*_SUMMARIES, *AVERAGES) if form == "open" else _SUMMARIES
+    if not any(_statistic(row) in telling for row in rows[end:]):
         return rows
-    *others, last = rows
-    place = last.filled[0]
-    label = last.cells[place]
-    if squeezed(as_text(label)) not in _SUMMARIES or any(row.at(place) == label for row in others):
-        return rows
-    notify(f"In {path}, the last row, {quoted(label)}, is taken for a summary and left out.")
-    return others
+    names = listed([quoted(row.cells[row.filled[0]]) for row in rows[end:]])
+    notify(f"In {path}, the summary in the last rows is left out: {names}.")
+    return rows[:end]
+
+
+def _statistic(row: Row) -> str:
+    return squeezed(as_text(row.cells[row.filled[0]]))
 
 
 def _without_footer(path: Path, rows: list[Row], shape: Shape) -> list[Row]:
