@@ -1,5 +1,6 @@
 """Examples from a table: a row each, with measurements and perhaps a label, a value and a speaker."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -10,10 +11,10 @@ from jaxtyping import Float
 
 from ...errors import InputError, listed, notify, unknown_name
 from .._examples import Examples
-from ._cells import quoted
+from ._cells import counts_rows, quoted
 from ._headings import squeezed, words_in
 from ._labels import named_spellings, one_spelling, spellings
-from ._open_tables import read_columns
+from ._open_tables import columns_and_units
 
 MOST_ROWS, MOST_FEATURES = 200_000, 1024
 NO_COLUMN = "absent"
@@ -24,6 +25,7 @@ _USUAL_NAMES = {
     "group": ("group", "speaker", "talker", "individual", "subject", "participant", "animal"),
 }
 _COUNTERS = "", "unnamed0", "index", "row", "rowid", "no", "number", "repetition", "rep", "replicate", "take", "trial"
+_NEUTRAL_NAME = re.compile(r"1|x|n|nr|num|obs|observation|record|case|sample|selection|call|item|token")
 
 
 class ExampleTable(NamedTuple):
@@ -35,6 +37,7 @@ class ExampleTable(NamedTuple):
     roles: dict[str, str]  # the columns that gave the label, the value and the group
     means: Float[np.ndarray, " features"]
     deviations: Float[np.ndarray, " features"]
+    units: tuple[str, ...]  # of the means and deviations; empty where the table names none
 
 
 def read_examples(
@@ -53,7 +56,7 @@ def read_examples(
     """
     asked = {"label": label, "value": value, "group": group}
     usual = [name + ending for name in (*_USUAL_NAMES["label"], *_USUAL_NAMES["group"]) for ending in ("", "id")]
-    table = read_columns(path, [*usual, *filter(None, (label, group))])
+    table, units = columns_and_units(path, [*usual, *filter(None, (label, group))])
     roles = {role: name for role, given in asked.items() if (name := _column(path, table, role, given))}
     used = [_named(path, table, name) for name in features] or _measurements(table, roles)
     _check_numbers(path, table, [*used, roles["value"]] if "value" in roles else used)
@@ -77,8 +80,11 @@ def read_examples(
         raise InputError(f"{path}, line {line}: a value is {values.min():g}. None may be negative, nor all be 0.")
     labels, groups = (table[roles[role]].tolist() if role in roles else None for role in ("label", "group"))
     vectors = table[used].to_numpy()
-    examples = Examples.of((vectors - vectors.mean(0)) / vectors.std(0), labels or [""] * len(table), groups)
-    return ExampleTable(examples, values[examples.order], tuple(used), roles, vectors.mean(0), vectors.std(0))
+    means = vectors.mean(0)
+    deviations = vectors.std(0)
+    examples = Examples.of((vectors - means) / deviations, labels or [""] * len(table), groups)
+    used_units = tuple(units[name] for name in used)
+    return ExampleTable(examples, values[examples.order], tuple(used), roles, means, deviations, used_units)
 
 
 def _check_numbers(path: Path, table: pd.DataFrame, names: list[str]) -> None:
@@ -140,7 +146,16 @@ def _column(path: Path, table: pd.DataFrame, role: str, given: str | None) -> st
 
 def _measurements(table: pd.DataFrame, roles: dict[str, str]) -> list[str]:
     numbers = (name for name in table.columns if table[name].dtype == float and name not in roles.values())
-    return [name for name in numbers if not _is_counter(name) and table[name].nunique() > 1]
+    names = [name for name in numbers if not _is_counter(name) and table[name].nunique() > 1]
+    return names[1:] if len(names) > 1 and _numbers_rows(table, names[0]) else names
+
+
+def _numbers_rows(table: pd.DataFrame, name: str) -> bool:
+    """As X and ...1 do, once R has read its own row names and saved them again. Beside y, x is a place."""
+    is_first = name == next(filter(None, table.columns))
+    is_place = squeezed(name) == "x" and "y" in map(squeezed, table.columns)
+    is_neutral = _NEUTRAL_NAME.fullmatch(squeezed(name)) is not None
+    return is_first and is_neutral and not is_place and counts_rows(table[name].tolist())
 
 
 def _complete_rows(path: Path, table: pd.DataFrame, needed: list[str]) -> pd.DataFrame:

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+AVERAGES = "mean", "average", "avg", "median"
+SPREADS = "sd", "se", "sem", "std", "stdev", "stddev", "stderr", "standarddeviation", "standarderror", "variance"
 _BRACKETED = re.compile(r"(.*?)\s*[(\[](.*)[)\]]")
 _UNIT_WORD = re.compile(
     r"[kcmμun]?(?:m|s|g|hz|w|j|v|pa|mol)|å|db|spl|sr|px|deg|°|rad|sec|msec|min|h|au|bark|mel|erb|percent|proportion"
@@ -31,8 +33,15 @@ class Heading(NamedTuple):
     @property
     def unit(self) -> str:
         """What the row of units or else the name's brackets hold, `squeezed`."""
+        return squeezed(self.written_unit)
+
+    @property
+    def written_unit(self) -> str:
+        """The same as it is written, in which m/s is not ms."""
+        if squeezed(self.unit_below):
+            return self.unit_below.strip("()[] ")
         bracketed = _BRACKETED.fullmatch(self.name)
-        return squeezed(self.unit_below) or squeezed(bracketed[2] if bracketed else "")
+        return bracketed[2].strip() if bracketed else ""
 
     @property
     def says_percent(self) -> bool:
