@@ -9,7 +9,7 @@ import pytest
 import soundfile
 
 from evojax_sensory import load, report, status
-from evojax_sensory.experiments import FORMAT
+from evojax_sensory.experiments import FORMAT, Runner, design_experiment
 from evojax_sensory.senses import FrogCall
 
 
@@ -32,3 +32,6 @@ def test_stored_results_open_whole(tmp_path, version):
     (folder / "runs.csv").unlink()
     assert "What the networks heard" in report(folder).read_text()
     assert load(folder).runs.equals(stored)
+
+    # Its own description still asks for the same experiment, whatever defaults have changed since.
+    assert Runner(design_experiment(folder / "experiment.toml", generations=5), folder).manifest.generations == 5

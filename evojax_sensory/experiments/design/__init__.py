@@ -1,5 +1,6 @@
 """What a user asks for, resolved into every setting of every cell."""
 
+from ._gained import former_values, gained_settings
 from ._layers import describe_task
 from ._prices import costs_field, founders_usage, usage_in
 from ._registry import as_file, find_class, find_task, source_of, summary_of
@@ -16,7 +17,9 @@ __all__ = [
     "design_experiment",
     "find_class",
     "find_task",
+    "former_values",
     "founders_usage",
+    "gained_settings",
     "import_own",
     "imported_by",
     "is_users_own",

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...errors import InputError, listed, unknown_name
-from ..store import CRITERION_DEFAULTS, SCHEDULE_KEYS, read_document
+from ..store import CRITERION_DEFAULTS, SCHEDULE_KEYS, Provenance, read_document
 
 _SCHEDULE = (*SCHEDULE_KEYS, *CRITERION_DEFAULTS)
 _TYPES = {
@@ -27,6 +27,7 @@ class Request(NamedTuple):
     sweep: dict[str, Any]
     cells: list[dict[str, Any]]
     stages: dict[str, Any]
+    provenance: Provenance | None  # if a run wrote the file
 
 
 def read_request(path: Path) -> Request:
@@ -40,6 +41,8 @@ def read_request(path: Path) -> Request:
 
     task = str(path.parent / document["task"]) if ".py" in document["task"] else document["task"]
     schedule = {key: document[key] for key in _SCHEDULE if key in document}
+    if "provenance" in document:
+        schedule = CRITERION_DEFAULTS | schedule
     settings = _dotted(document.get("settings", {}))
     settings |= _dotted({"algorithm": document.get("algorithm", {}), "schedule": schedule})
     return Request(
@@ -49,6 +52,7 @@ def read_request(path: Path) -> Request:
         sweep=_dotted(document.get("sweep", {})),
         cells=[_dotted(cell) for cell in document.get("cells", [])],
         stages=_dotted(document.get("stages", {})),
+        provenance=document.get("provenance"),
     )
 
 

@@ -18,6 +18,7 @@ from ...settings import (
 )
 from ...task import Task
 from ..store import is_plain
+from ._gained import former_values
 from ._layers import Layers, base_setup, by_owner
 from ._prices import costs_field, founders_usage
 from ._registry import find_task, source_of
@@ -108,7 +109,8 @@ def _from_file(
         return dict(values) | {name: file.parent / Path(str(values[name])).expanduser() for name in relative}
 
     expanded = expand(own_sweep | dict(sweep), cells or own_cells)
-    return task, request._replace(settings=beside_the_file(request.settings), cells=[*map(beside_the_file, expanded)])
+    own_settings = former_values(request, task) | beside_the_file(request.settings)
+    return task, request._replace(settings=own_settings, cells=[beside_the_file(cell) for cell in expanded])
 
 
 def _identified(task: Any) -> tuple[str | None, Any]:

@@ -6,6 +6,5 @@
 from ._admission import Admission
 from ._describing import manifest_of
 from ._recognition import Recognition
-from ._settings import gained_settings
 
-__all__ = ["Admission", "Recognition", "gained_settings", "manifest_of"]
+__all__ = ["Admission", "Recognition", "manifest_of"]

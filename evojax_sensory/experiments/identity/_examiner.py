@@ -6,7 +6,6 @@
    also decide for a program that calls back to Python.
 """
 
-import dataclasses
 import enum
 from collections.abc import Callable, Collection
 from typing import NamedTuple
@@ -16,12 +15,12 @@ from jaxtyping import PyTree
 
 from ...engine import Evolution, cast
 from ...errors import listed
+from ..design import former_values, gained_settings
 from ..store import CellFingerprints, Fingerprint, Folder, Manifest, StoredRun, read_fingerprints
 from ._environment import environment
 from ._fingerprinting import CALLBACK, Fingerprinter, Places
 from ._parts import life_only, parts_of_evolution, parts_of_life
 from ._replaying import Replayer
-from ._settings import gained_settings
 
 
 class Likeness(enum.Enum):
@@ -70,8 +69,7 @@ class Examiner:
         life = life_only(cell.task, cell.population)
         finding = self._compare(number, lambda stored: self._difference(self._life, life, stored.life, only=True))
         # With a setting's former value, a task may compute the same by another program, as in adding no noise.
-        formerly = [each.declared.formerly for each in gained_settings(self.manifest, cell.task).values()]
-        if finding.likeness is Likeness.DIFFERENT and any(value is not dataclasses.MISSING for value in formerly):
+        if finding.likeness is Likeness.DIFFERENT and former_values(self.manifest, cell.task):
             return Finding(Likeness.UNKNOWN)
         return finding
 

@@ -5,8 +5,6 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from ...settings import Described, describe_settings
-from ...task import Task
 from ..store import Manifest
 
 _GROWING = "generations", "replicates"
@@ -32,13 +30,6 @@ def changed_settings(stored: Manifest, asked: Manifest) -> Iterator[str]:
     if stored.stages != asked.stages:
         yield "the list of stages has changed"
     yield from _changed_provenance(stored, asked)
-
-
-def gained_settings(stored: Manifest, task: Task | type[Task]) -> dict[str, Described]:
-    """The settings that the task did not have when the experiment was stored."""
-    provenance = stored.provenance
-    known = {*stored.settings, *provenance["python_settings"], *provenance.get("python_defaults", ())}
-    return {name: each for name, each in describe_settings(task).items() if name not in known}
 
 
 def changed_inputs(stored: Manifest, asked: Manifest) -> list[str]:

@@ -1,6 +1,5 @@
 """The tasks that stored runs were evolved with, made again without their input files."""
 
-import dataclasses
 import functools
 import os
 from collections.abc import Mapping
@@ -10,8 +9,8 @@ from ...errors import InputError, TaskChanged, listed, notify
 from ...settings import Described, declared_settings, describe_settings, setting_arguments, with_settings
 from ...task import Task, derived_names, given_inputs
 from .._diagnosis import explained
-from ..design import as_file, find_task
-from ..identity import Recognition, gained_settings
+from ..design import as_file, find_task, former_values
+from ..identity import Recognition
 from ..store import StoredRuns, as_toml_value, from_toml_value, is_plain
 
 TaskLike = Task | type[Task] | str | os.PathLike[str]
@@ -89,9 +88,7 @@ class StoredTasks:
 
     def _restored(self, run: int, staged: Mapping[str, float]) -> Task:
         given = self._task_or_class
-        former = {name: each.declared.formerly for name, each in gained_settings(self._manifest, given).items()}
-        shared = {name: value for name, value in former.items() if value is not dataclasses.MISSING}
-        shared |= _as_settings(given, self._manifest.settings)
+        shared = former_values(self._manifest, given) | _as_settings(given, self._manifest.settings)
         swept = self._manifest.cells[run % len(self._manifest.cells)]
         own = _as_settings(given, {name.removeprefix("task."): value for name, value in swept.items()}) | dict(staged)
         inputs = {name: array for name, array in self._runs.inputs(run).items() if name in derived_names(self._class)}
