@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Float
 
+from ..._user_paths import user_path
 from ...errors import InputError
 from .._media_folders import MediaKind, has_suffix
 from ._contrast import DARKEST
@@ -34,7 +35,7 @@ def read_image(path: str | os.PathLike[str]) -> Float[np.ndarray, "height width"
 
     What is transparent is white, or black if what is drawn is light.
     """
-    picture = decode(Path(path))
+    picture = decode(user_path(path))
     encoding = picture.encoding or SRGB
     grey = srgb_grey(encoding.luminance(picture.values))
     if encoding == SRGB:  # greys keep their exact values
@@ -52,7 +53,7 @@ def read_luminance(path: str | os.PathLike[str], linear: bool | None = None) -> 
         linear: whether its values are in proportion to light. If not, the curve is the file's own, or else sRGB's.
             It must be given for a file of over 8 bits that declares no curve, since both kinds are common.
     """
-    picture = decode(Path(path))
+    picture = decode(user_path(path))
     if picture.is_ink:
         raise InputError(f"{path} holds CMYK inks, which do not tell the light. Give the photograph in RGB.")
     if picture.opacity.min() < 1:

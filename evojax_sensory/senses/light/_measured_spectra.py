@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..._user_paths import user_path
 from ...errors import InputError, listed, notify
 from .._files import visible_files
 from ..tables import HIGHEST_PROPORTION, Heading, check_percent_is_shown, words_in
@@ -67,7 +68,7 @@ def read_reflectances(
     """
     if scale not in ("auto", "percent", "proportion"):
         raise InputError(f"The scale is auto, percent or proportion, not {scale!r}.")
-    spectra = _chosen(Path(path), columns, prefix)
+    spectra = _chosen(user_path(path), columns, prefix)
     fix = "Head the readings with (%) or (proportion)" + _or_set(prefix, "scale to percent or proportion")
     _check_are_reflectances(path, spectra, scale, prefix)
     headed = {name: _headed_scale(spectrum.heading) for name, spectrum in spectra.items()}
@@ -102,7 +103,7 @@ def read_illuminants(
     """
     if units not in ("auto", "photons", "energy"):
         raise InputError(f"The units are auto, photons or energy, not {units!r}.")
-    spectra = _chosen(Path(path), columns, prefix)
+    spectra = _chosen(user_path(path), columns, prefix)
     headed = {name: _headed_units(spectrum.heading) for name, spectrum in spectra.items()}
     _check_agree(path, headed, units, f"{prefix}units")
     unmarked = [name for name in spectra if headed[name] is None]

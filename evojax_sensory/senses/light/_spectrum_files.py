@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..._user_paths import user_path
 from ...errors import InputError, listed, notify
 from ..tables import (
     Cell,
@@ -47,7 +48,7 @@ def read_spectra(path: str | os.PathLike[str]) -> pd.DataFrame:
     Missing readings are NaN. `attrs` has the `source`, each column's heading with its `units`, and the `results`:
     the columns that are not an export's dark, reference or sample counts.
     """
-    file = read_spectrum_file(Path(path))
+    file = read_spectrum_file(user_path(path))
     units = {label: str(heading) for label, heading in file.headings.items()}
     file.spectra.attrs = {"source": str(path), "units": units, "results": file.results}
     return file.spectra

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from jaxtyping import Float
 
+from ..._user_paths import user_path
 from ...errors import InputError, notify
 from .._files import read_bytes
 from .._media_folders import MediaKind
@@ -34,7 +35,7 @@ def read_sound(path: str | os.PathLike[str]) -> Sound:
     Of several channels the loudest is taken. Averaging them would halve a call that one microphone heard,
     and cancel some frequencies of a call that reached two at different times.
     """
-    path = Path(path)
+    path = user_path(path)
     file = ChunkedFile(_contents(path))
     samples, stored_rate, is_whole = decode(file, path)
     if samples.size == 0:

@@ -3,13 +3,13 @@
 import difflib
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from jaxtyping import Float
 
+from ..._user_paths import user_path
 from ...errors import InputError, listed, notify
 from ._cells import as_text, is_missing
 from ._headings import Heading, squeezed
@@ -74,7 +74,7 @@ def read_table(path: str | os.PathLike[str], columns: Sequence[Column]) -> pd.Da
     The header may lie below a title, and empty rows are skipped. Empty cells give "" or NaN. `attrs` has the
     `units` that the file named, with "clock" for times of day, and the headings that were `unused`.
     """
-    table = find_table(Path(path), "named", _Names(columns).count)
+    table = find_table(user_path(path), "named", _Names(columns).count)
     if table is None:
         raise InputError(f"{path} has no header that names any of {listed([column.name for column in columns])}.")
     places = _places(table, columns)

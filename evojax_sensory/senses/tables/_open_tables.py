@@ -3,10 +3,10 @@
 import collections
 import os
 from collections.abc import Collection, Sequence
-from pathlib import Path
 
 import pandas as pd
 
+from ..._user_paths import user_path
 from ...errors import InputError
 from ._cells import Cell, as_text, is_missing, is_number, is_word
 from ._headings import squeezed
@@ -28,7 +28,7 @@ def read_columns(path: str | os.PathLike[str], text: Collection[str | int] = ())
 def columns_and_units(path: str | os.PathLike[str], text: Collection[str | int]) -> tuple[pd.DataFrame, dict[str, str]]:
     """The same, and the unit of each column of numbers, which is empty if the table names none."""
     text_names = {squeezed(name) for name in text if isinstance(name, str)}
-    table = find_table(Path(path), "open", lambda cells: len(text_names & set(map(squeezed, cells))))
+    table = find_table(user_path(path), "open", lambda cells: len(text_names & set(map(squeezed, cells))))
     if table is None:
         raise InputError(f"{path} holds no table. It needs a row of names, and rows of numbers below it.")
     filled = [place for place, cells in enumerate(table.columns) if any(cell != "" for cell in cells)]

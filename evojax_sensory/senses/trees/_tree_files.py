@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ..._user_paths import user_path
 from ...errors import InputError, listed, notify
 from .._files import read_text
 from ._tree import Tree, species_key
@@ -26,7 +27,7 @@ def read_tree(path: str | os.PathLike[str], species: Collection[str] | None = No
 
     With `species`, it is pruned to them, so that its root is their last common ancestor.
     """
-    whole = _only_tree(Path(path))
+    whole = _only_tree(user_path(path))
     tree = whole if species is None else _pruned(path, whole, species)
     if len(tree.leaf_nodes()) < 2:
         raise InputError(f"{path} should hold one tree with two or more tips in use, such as ((A:1,B:1):1,C:2);")
