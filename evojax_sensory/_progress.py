@@ -40,17 +40,20 @@ class Account:
         self.done = done
         self.total = total
 
+    @property
+    def has_begun(self) -> bool:
+        return self.done > self._done_at_first
+
     def describe(self, now: float, is_compiling: bool) -> str:
         still_for = now - self._moved_at
-        has_begun = self.done > self._done_at_first
-        if is_compiling and (still_for > _STILL_SECONDS or not has_begun):
+        if is_compiling and (still_for > _STILL_SECONDS or not self.has_begun):
             text = f"compiling, {_as_time(still_for)} so far"
             if still_for > _LONG_COMPILATION_SECONDS:
                 text += " (`evojax-sensory check` looks for a long Python loop)"
             return text
         if self.done == self.total:
             return "scoring the champions"
-        if self.total is None or not has_begun:
+        if self.total is None or not self.has_begun:
             return "starting"
         pace = (self._moved_at - self._paced_from) / (self.done - self._done_at_first)
         return f"{100 * self.done // self.total}% done, {_as_time(pace * (self.total - self.done))} left"
@@ -78,8 +81,16 @@ def progress_display(name: str, wanted: bool = True) -> Iterator[Progress | None
             console.print(text, soft_wrap=True)
             next_line = now + _LINE_SECONDS
 
+    def update(done: int, total: int) -> None:
+        nonlocal next_line
+        had_begun = account.has_begun
+        account.update(done, total, time.monotonic())
+        if account.has_begun and not had_begun:  # the first estimate of the time left is not kept waiting
+            next_line = 0
+            refresh()
+
     with bar if console.is_terminal else contextlib.nullcontext(), _compilations() as is_compiling, _ticking(refresh):
-        yield lambda done, total: account.update(done, total, time.monotonic())
+        yield update
     if account.total:
         console.print(f"{name}: 100% done")
 

@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from ._jaxprs import Jaxpr
 from ._target import Target
 
+_WIDE_VECTORS: dict[str, Any] = {"xla_cpu_prefer_vector_width": 512}
 _CPU: dict[str, Any] = {
-    "xla_cpu_prefer_vector_width": 512,
     "xla_backend_optimization_level": 1,  # higher ones compile for longer, and unroll short loops out of vectors
     # Kernels are sized for one core's cache, and splitting them over threads only makes them queue.
     "xla_disable_hlo_passes": "cpu-parallel-task-assigner",
@@ -22,12 +23,16 @@ _LOOPS_ON_THE_CARD: dict[str, Any] = {  # without a launch from the host for eve
 }
 
 
-def compiler_options(target: Target, looping: bool = True) -> dict[str, Any]:
-    """`looping` is for a program that runs for many generations."""
+def compiler_options(target: Target, looping: bool = True, program: Jaxpr | None = None) -> dict[str, Any]:
+    """`looping` is for a program that runs for many generations. Give the `program` if it has a user's code."""
     if target.plain:
         return {}
     if target.platform == "cpu":
-        return dict(_CPU)
+        from .cpu import may_meet_the_fault
+
+        if program is not None and may_meet_the_fault(program):
+            return dict(_CPU)
+        return _CPU | _WIDE_VECTORS
     if target.platform == "gpu":
         return _SAME_BITS_EVERY_TIME | (_LOOPS_ON_THE_CARD if looping else {})
     return {}

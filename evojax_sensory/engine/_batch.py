@@ -131,7 +131,7 @@ class Batch:
         pool = ThreadPoolExecutor(2)
         for name in names or ("advance", "found", "judge"):
             if name not in self._compiled:
-                options = compiler_options(self.target, looping=name == "advance")
+                options = compiler_options(self.target, name == "advance", self.traced[name].jaxpr)
                 self._compiled[name] = pool.submit(self.traced[name].lower().compile, options)
         pool.shutdown(wait=False)
 
@@ -142,8 +142,8 @@ class Batch:
 
     def compiled(self, function: Callable[..., PyTree], *like: PyTree, looping: bool = True) -> Callable[..., PyTree]:
         """`function(run, *rows)` as a program, which takes the slots and then arrays that are `like` these."""
-        lowered = self._trace(function, *self._shapes(like)).lower()
-        program = lowered.compile(compiler_options(self.target, looping))
+        traced = self._trace(function, *self._shapes(like))
+        program = traced.lower().compile(compiler_options(self.target, looping, traced.jaxpr))
         return lambda slots, *per_run: program(self._shared, slots.arguments, *per_run)
 
     def apply(self, function: Callable[..., PyTree], slots: Slots, *per_run: PyTree) -> PyTree:

@@ -14,7 +14,10 @@ ROOT = Path(__file__).parents[2]
 @pytest.mark.slow
 def test_a_wheel_a_plug_in_and_a_broken_one(command, tmp_path):
     site, source = tmp_path / "site", tmp_path / "source"
-    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "build", "results", "*.egg-info", "__pycache__"))
+    for folder in ("evojax_sensory", "tasks", "examples"):
+        shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("build", "*.egg-info", "__pyc*"))
+    for file in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / file, source)
     install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--target", site]
     subprocess.run([*install, source, source / "examples/plugin"], check=True)
     for checkout, package in {"evojax_sensory": "evojax_sensory", "tasks": "evojax_sensory_tasks"}.items():

@@ -46,8 +46,9 @@ def assert_equals_vmap(function, population, shared, tolerance=2e-4, around=lamb
 
     ours = traced.lower().compile()(population, shared)
     # With its default options, the CPU back end of JAX 0.10 can drop a NaN from a large maximum.
-    options = compiler_options(Target(jax.default_backend()), looping=False)
-    theirs = jax.jit(around(jax.vmap(function, (0, None))), compiler_options=options)(population, shared)
+    plain = jax.jit(around(jax.vmap(function, (0, None)))).trace(population, shared)
+    options = compiler_options(Target(jax.default_backend()), looping=False, program=plain.jaxpr)
+    theirs = plain.lower().compile(options)(population, shared)
     assert jax.tree.structure(ours) == jax.tree.structure(theirs)
     for (path, one), other in zip(jax.tree.leaves_with_path(ours), jax.tree.leaves(theirs), strict=True):
         assert (one.shape, one.dtype) == (other.shape, other.dtype)

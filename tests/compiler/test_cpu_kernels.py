@@ -1,3 +1,5 @@
+import functools
+
 import jax
 import jax.numpy as jnp
 import jax.random as jr
@@ -6,6 +8,7 @@ import pytest
 import scipy.special
 from jax import lax
 
+from evojax_sensory.compiler import Target, compiler_options
 from evojax_sensory.compiler.cpu import with_quick_kernels
 
 pytestmark = pytest.mark.skipif(jax.default_backend() != "cpu", reason="only a CPU has its kernels replaced")
@@ -83,3 +86,33 @@ def test_a_draw_inside_a_loop_needs_no_loop_of_its_own():
 
     assert count_loops(quick(draws)) == 1
     assert count_loops(jax.jit(draws)) > 1
+
+
+def through_the_engines_options(function, values):
+    traced = jax.jit(Target("cpu").with_quick_kernels(function)).trace(values)
+    return traced.lower().compile(compiler_options(Target("cpu"), program=traced.jaxpr))(values)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_every_elementary_function_is_right_with_our_options(dtype):
+    names = "arccos arcsin arcsinh arctan arctanh cbrt cos cosh exp exp2 expm1 log log1p sin sinh sqrt tan tanh"
+
+    def functions(numpy, x):
+        return {name: getattr(numpy, name)(x) for name in names.split()} | {
+            "over one": numpy.arctan2(x, 1.0),
+            "bearing": numpy.arctan2(x - 0.5, x[::-1] - 0.5),
+            "power": x ** x[::-1],
+        }
+
+    values = np.random.default_rng(0).uniform(0.01, 0.99, 1024).astype(dtype)
+    with jax.enable_x64(dtype == "float64"):
+        found = through_the_engines_options(functools.partial(functions, jnp), values)
+        phase = through_the_engines_options(lambda x: jnp.log(jax.lax.complex(jnp.ones_like(x), x)).imag, values)
+    for name, expected in functions(np, values).items():
+        np.testing.assert_allclose(found[name], expected, rtol=1e-5, err_msg=name)
+    np.testing.assert_allclose(phase, np.arctan(values), rtol=1e-5)
+
+
+def test_a_bearing_keeps_its_wide_vectors():
+    traced = jax.jit(Target("cpu").with_quick_kernels(lambda x: jnp.arctan2(x, -x))).trace(jnp.ones(64))
+    assert compiler_options(Target("cpu"), program=traced.jaxpr) == compiler_options(Target("cpu"))

@@ -11,16 +11,15 @@ individual then sits in one *lane* of a register, and one instruction serves man
 5. `_layout`, which decides whether lanes will pay, and how large a tile is.
 
 **Slow kernels are replaced.** Start at `_quick_kernels`, which swaps equations of a finished program for stand-ins.
-Those for tanh and its like are in `_elementary`, and those for random numbers are in `_random`.
+Those for tanh and its like are in `_elementary`, and those for random numbers are in `_random`. `_arctangent`
+has one for a function that XLA gets wrong.
 
 Both rewrites use `_fusion` to tell XLA where a kernel must begin and end.
-
-A stored experiment may hold a digest of its jaxpr. That digest changes with the order of the operations traced here,
-and with the name of any function that is given to `jax.jit` or `jax.custom_jvp`.
 """
 
+from ._arctangent import may_meet_the_fault
 from ._fusion import as_one_kernel
 from ._mapping import map_population
 from ._quick_kernels import with_quick_kernels
 
-__all__ = ["as_one_kernel", "map_population", "with_quick_kernels"]
+__all__ = ["as_one_kernel", "map_population", "may_meet_the_fault", "with_quick_kernels"]

@@ -14,7 +14,7 @@ from jaxtyping import Array, Float, PyTree
 
 from .. import _jaxprs
 from .._jaxprs import Equation, Jaxpr
-from . import _elementary, _random
+from . import _arctangent, _elementary, _random
 from ._fusion import as_one_kernel, is_one_kernel, joined
 
 StandIn = Callable[..., Array]
@@ -53,6 +53,9 @@ def _stand_in_for(equation: Equation) -> StandIn | None:
         has_default_accuracy = equation.params.get("accuracy") is None
         if result.dtype == jnp.float32 and has_default_accuracy and result.size >= _MIN_ELEMENTWISE_SIZE:
             return _ELEMENTARY[name]
+    elif name in ("atan", "atan2"):
+        if _arctangent.is_faulty() and jnp.issubdtype(equation.outvars[0].aval.dtype, jnp.floating):
+            return _arctangent.sound_arctangent
     elif name == "erf_inv":
         if _jaxprs.largest_result(equation) >= _MIN_ELEMENTWISE_SIZE:
             return _flat_erf_inv

@@ -80,8 +80,8 @@ def _compiled(live: Callable[..., Any], group: Group, example: tuple[Any, ...]) 
 
     leaves = jax.tree.leaves(group.first)
     with jax.default_matmul_precision("highest"):
-        lowered = jax.jit(program).lower({place: leaves[place] for place in group.arguments}, *example)
-    return lowered.compile(compiler_options(_target(), looping=False))
+        traced = jax.jit(program).trace({place: leaves[place] for place in group.arguments}, *example)
+    return traced.lower().compile(compiler_options(_target(), looping=False, program=traced.jaxpr))
 
 
 def _live(live: Callable[..., Any], group: Group, cell: Evolution, seeds: Any, *rest: Any) -> Any:
