@@ -10,18 +10,20 @@ import jax.random as jr
 from jaxtyping import PRNGKeyArray, PyTree
 
 from ...compiler import Target
-from ...engine import Evolution, Run, RunState, column
+from ...engine import Evolution, History, Run, RunState, column
 from ...evolution import Anatomy, GeneticAlgorithm
 from ...task import Task
 
 Parts = OrderedDict[str, list[Any]]  # tracing would sort a plain dict
 
 _PLAIN = Target("cpu", plain=True)  # so that neither the device nor our rewriting counts
+_ANY_ALGORITHM = GeneticAlgorithm()
+_NO_STAGES = History()
 
 
 def life_only(task: Task, population: int) -> Evolution:
     """An animal's life does not depend on how it was bred."""
-    return Evolution(task, GeneticAlgorithm(), population)
+    return Evolution(task, _ANY_ALGORITHM, population, history=_NO_STAGES)
 
 
 def state_like(evolution: Evolution, anatomies: Mapping[str, Anatomy]) -> RunState:
