@@ -12,7 +12,7 @@ from ._detection import (
     rewrites_are_allowed,
     usual_target,
 )
-from ._jaxprs import called, calls_python, interpret
+from ._jaxprs import called, calls_python, evaluated, interpret
 from ._options import compiler_options, options_for_one_call
 from ._population_map import Layout, population_map
 from ._target import Target
@@ -25,6 +25,7 @@ __all__ = [
     "called",
     "calls_python",
     "compiler_options",
+    "evaluated",
     "fused_target",
     "interpret",
     "options_for_one_call",

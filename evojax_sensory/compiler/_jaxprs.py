@@ -138,6 +138,15 @@ def bind(equation: Equation, *operands: Any, **changed: Any) -> list[Any]:
     return list(result) if primitive.multiple_results else [result]
 
 
+def evaluated(jaxpr: Jaxpr, inputs: Sequence[Any], constants: Sequence[Any]) -> list[Any]:
+    """The results of a closed jaxpr, with these constants in place of its own."""
+
+    def apply(equation: Equation, operands: list[Any]) -> list[Any]:
+        return bind(equation, *operands)
+
+    return interpret(jaxpr, inputs, apply, lambda value, _: value, constants)
+
+
 def interpret(
     jaxpr: Jaxpr,
     inputs: Sequence[Value],

@@ -30,6 +30,7 @@ from ._devices import (
     layout_on_accelerators,
     layout_on_cores,
     spread_individuals,
+    without_empty_operands,
 )
 from ._evolution import Run, RunState, run_key
 from ._generations import SLOTS, alone, in_lockstep
@@ -197,8 +198,6 @@ class Batch:
         spread = functools.partial(spread_individuals, self.mesh.shape[INDIVIDUALS])
 
         def on_one_device(shared: dict[int, Any], *rows: PyTree) -> PyTree:
-            shared, rows = jax.tree.map(_anew_if_empty, (shared, rows))
-
             def one_run(row: PyTree) -> PyTree:
                 (arguments, seed, replicate), *rest = row
                 evolution = self.group.with_arguments(shared | arguments)
@@ -213,7 +212,7 @@ class Batch:
         by_run = self._by_run.spec
         specs = PartitionSpec(), by_run, *[by_run] * len(per_run)
         program = jax.shard_map(
-            self.target.with_quick_kernels(on_one_device),
+            without_empty_operands(self.target.with_quick_kernels(on_one_device)),
             mesh=self.mesh,
             in_specs=specs,
             out_specs=by_run,
@@ -251,11 +250,6 @@ def traced_batches(group: Group, size: Callable[[Group], int], **options: Any) -
             raise
     # Another cell may take another branch, and need other values there.
     return [batch for part in parts for batch in traced_batches(part, size, **options)]
-
-
-def _anew_if_empty(array: Array) -> Array:
-    """An unused kind of gene is an empty array. If `shard_map` reads one, JAX 0.11.2 crashes on several CPU devices."""
-    return array if array.size else jnp.zeros(array.shape, array.dtype)
 
 
 def _described(shape: tuple[int, ...], dtype: Any, sharding: NamedSharding) -> jax.ShapeDtypeStruct:

@@ -10,7 +10,7 @@ from jax import lax
 from jax.sharding import Mesh
 from jaxtyping import PyTree
 
-from ..compiler import pad_population
+from ..compiler import evaluated, pad_population
 from ..errors import InputError
 
 RUNS, INDIVIDUALS = "runs", "individuals"
@@ -55,6 +55,24 @@ def in_turns(function: Callable[[PyTree], PyTree], rows: PyTree, at_once: int) -
         return function(rows)
     by_turn = jax.tree.map(lambda array: array.reshape(count // at_once, at_once, *array.shape[1:]), rows)
     return jax.tree.map(lambda array: array.reshape(count, *array.shape[2:]), lax.map(function, by_turn))
+
+
+def without_empty_operands(function: Callable[..., PyTree]) -> Callable[..., PyTree]:
+    """The same function, but it makes anew each empty array among its arguments and constants.
+
+    An unused kind of gene is such an array. If `shard_map` reads one, JAX 0.11.2 crashes on several devices.
+    """
+
+    def anew_if_empty(array: Any) -> Any:
+        return array if array.size else lax.full(array.shape, 0, array.dtype)
+
+    def rewritten(*arguments: PyTree) -> PyTree:
+        jaxpr, shapes = jax.make_jaxpr(function, return_shape=True)(*arguments)
+        inputs = [anew_if_empty(array) for array in jax.tree.leaves(arguments)]
+        results = evaluated(jaxpr, inputs, constants=[anew_if_empty(array) for array in jaxpr.consts])
+        return jax.tree.unflatten(jax.tree.structure(shapes), results)
+
+    return rewritten
 
 
 def _device_mesh(runs: int, population: int, devices: Sequence[Any]) -> Mesh:

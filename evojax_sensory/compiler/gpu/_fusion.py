@@ -65,10 +65,7 @@ def _with_constants_as_inputs(jaxpr: Jaxpr) -> Jaxpr:
     count = len(jaxpr.consts)
 
     def evaluate(*operands: Array) -> list[Array]:
-        def bind(equation: Equation, arrays: list[Array]) -> list[Array]:
-            return _jaxprs.bind(equation, *arrays)
-
-        return _jaxprs.interpret(jaxpr, operands[count:], bind, lambda value, _: value, constants=operands[:count])
+        return _jaxprs.evaluated(jaxpr, operands[count:], constants=operands[:count])
 
     return jax.make_jaxpr(evaluate)(*map(jax.typeof, jaxpr.consts), *jaxpr.in_avals)
 
