@@ -5,6 +5,7 @@ Without a card, the CPU stands in for one: it runs the programs that a GPU would
 
 import dataclasses
 import json
+import os
 
 import jax
 import jax.numpy as jnp
@@ -221,7 +222,8 @@ def test_the_plain_command_loads_neither_back_end_and_sets_no_flag(command, tmp_
         "sys.modules['evojax_sensory.compiler.cpu'] = sys.modules['evojax_sensory.compiler.gpu'] = None\n"
         "atexit.register(lambda: print('flags:', repr(os.environ['XLA_FLAGS'])))\n"
     )
-    environment = {"EVOJAX_SENSORY_PLAIN": "1", "PYTHONPATH": str(tmp_path), "XLA_FLAGS": ""}
+    search_path = os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", "")])
+    environment = {"EVOJAX_SENSORY_PLAIN": "1", "PYTHONPATH": search_path, "XLA_FLAGS": ""}
     done = command("run", "tungara", "--generations", 2, "--replicates", 2, "--out", "frog", environment=environment)
     assert "flags: ''" in done.stdout
     assert "Nothing is rewritten" in (tmp_path / "frog/report.html").read_text()
