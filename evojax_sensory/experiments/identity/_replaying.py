@@ -81,7 +81,9 @@ def _compiled(live: Callable[..., Any], group: Group, example: tuple[Any, ...]) 
     leaves = jax.tree.leaves(group.first)
     with jax.default_matmul_precision("highest"):
         traced = jax.jit(program).trace({place: leaves[place] for place in group.arguments}, *example)
-    return traced.lower().compile(compiler_options(_target(), looping=False, program=traced.jaxpr))
+    options = compiler_options(_target(), looping=False, program=traced.jaxpr)
+    compiled: Callable[..., Lives] = traced.lower().compile(options)
+    return compiled
 
 
 def _live(live: Callable[..., Any], group: Group, cell: Evolution, seeds: Any, *rest: Any) -> Any:
