@@ -19,6 +19,7 @@ from ._writing import PARTIAL
 
 _LEASE_SECONDS = 30.0  # for which a lease must be seen to stand still before it is taken over
 _FORSAKEN_SECONDS = 120.0  # a lease this old needs no watching, even allowing for caches and for clocks that differ
+_POLL_SECONDS = 0.05
 _PARTIAL_SECONDS = 3600.0  # nothing that is still being written rests for so long
 
 
@@ -74,7 +75,7 @@ class LockableFolder:
     def _take_lease(self, name: str, patience: float) -> contextlib.AbstractContextManager[object]:
         lease = self._lease(name)
         marker = Path(lease.lock_file)
-        if _seconds_untouched(marker) > _FORSAKEN_SECONDS:
+        if _seconds_untouched(marker) > _FORSAKEN_SECONDS or _stays_unsigned(lease):
             marker.unlink(missing_ok=True)
         long_enough_to_lapse = patience + 1.2 * _LEASE_SECONDS
         return lease.acquire(timeout=patience if patience < 0 else long_enough_to_lapse)
@@ -85,6 +86,17 @@ class LockableFolder:
         if owner is None or owner.hostname == socket.gethostname():
             return False
         return _seconds_untouched(Path(lease.lock_file)) <= _FORSAKEN_SECONDS
+
+
+def _stays_unsigned(lease: filelock.SoftFileLease) -> bool:
+    """A process that is killed between making the file and signing it leaves a lease that would never lapse."""
+    marker = Path(lease.lock_file)
+    deadline = time.monotonic() + _LEASE_SECONDS
+    while marker.exists() and lease.owner is None:
+        if _seconds_untouched(marker) > _LEASE_SECONDS or time.monotonic() > deadline:
+            return True
+        time.sleep(_POLL_SECONDS)
+    return False
 
 
 def _seconds_untouched(file: Path) -> float:

@@ -68,6 +68,16 @@ def test_a_job_that_died_here_or_long_ago_is_not_waited_for(tmp_path, node, seco
     assert waits_for_the_folder(folder) < 10
 
 
+def test_a_process_that_was_killed_before_it_signed_its_lease_holds_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(_locks, "_LEASE_SECONDS", LEASE_SECONDS)
+    folder = Folder(tmp_path)
+    with folder.lock("0-00003"):
+        (lease,) = tmp_path.glob(".locks/leases/*")
+    lease.touch()
+    waits_for_the_folder(folder)
+    assert not lease.exists()
+
+
 def test_only_partial_files_that_nobody_is_writing_are_removed(tmp_path):
     left_behind = tmp_path / ".old.partial"
     left_behind.touch()
