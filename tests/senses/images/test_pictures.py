@@ -12,6 +12,7 @@ from evojax_sensory.senses import image_files, linear_light, read_image, read_lu
 RANDOM = np.random.default_rng(0)
 DEEP = RANDOM.integers(0, 65_536, (20, 30), np.uint16)
 GREY = RANDOM.integers(0, 256, (20, 30), np.uint8)
+PALETTE = np.tile(np.linspace(0, 65_535, 256).round().astype(np.uint16), (3, 1))
 PRIMARIES = np.uint8(255 * np.eye(3)[None])
 SRGB_PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 
@@ -74,7 +75,7 @@ PLAIN_FORMS = {
     "PGM": lambda path: Image.fromarray(GREY).save(path, "PPM"),
     "WebP": lambda path: Image.fromarray(in_colour(GREY)).save(path, "WEBP", lossless=True),
     "palette PNG": lambda path: Image.fromarray(GREY).convert("P").save(path),
-    "palette TIFF": lambda path: Image.fromarray(GREY).convert("P").save(path, "TIFF"),
+    "palette TIFF": lambda path: tifffile.imwrite(path, GREY, photometric="palette", colormap=PALETTE),
     "WhiteIsZero": lambda path: tifffile.imwrite(path, 255 - GREY, photometric="miniswhite"),
     "tiled WhiteIsZero": lambda path: tifffile.imwrite(path, 255 - GREY, photometric="miniswhite", tile=(16, 16)),
     "sRGB profile": lambda path: Image.fromarray(in_colour(GREY)).save(path, icc_profile=SRGB_PROFILE),
