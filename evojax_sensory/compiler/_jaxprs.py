@@ -49,18 +49,19 @@ def body_parameters(equation: Equation) -> tuple[str, ...]:
 
 def calls_python(jaxpr: Jaxpr) -> bool:
     """Whether a jaxpr gets values from a callback, at any depth. `equinox.error_if` does."""
-    jaxpr, _ = opened(jaxpr)
-    if any(equation.primitive.name in ("pure_callback", "io_callback") for equation in jaxpr.eqns):
-        return True
-    return any(calls_python(inner) for inner in core.subjaxprs(jaxpr))
+    return _uses_any(jaxpr, ("pure_callback", "io_callback"))
 
 
 def has_loop(jaxpr: Jaxpr) -> bool:
     """Whether a jaxpr has a scan or a while loop, at any depth."""
+    return _uses_any(jaxpr, ("scan", "while"))
+
+
+def _uses_any(jaxpr: Jaxpr, primitives: tuple[str, ...]) -> bool:
     jaxpr, _ = opened(jaxpr)
-    if any(equation.primitive.name in ("scan", "while") for equation in jaxpr.eqns):
+    if any(equation.primitive.name in primitives for equation in jaxpr.eqns):
         return True
-    return any(has_loop(inner) for inner in core.subjaxprs(jaxpr))
+    return any(_uses_any(inner, primitives) for inner in core.subjaxprs(jaxpr))
 
 
 def count_equations(jaxpr: Jaxpr) -> int:

@@ -132,7 +132,7 @@ class Batch:
         pool = ThreadPoolExecutor(2)
         for name in names or ("advance", "found", "judge"):
             if name not in self._compiled:
-                options = compiler_options(self.target, name == "advance", self.traced[name].jaxpr)
+                options = compiler_options(self.target, looping=name == "advance", program=self.traced[name].jaxpr)
                 self._compiled[name] = pool.submit(self.traced[name].lower().compile, options)
         pool.shutdown(wait=False)
 

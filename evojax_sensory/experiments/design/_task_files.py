@@ -10,7 +10,7 @@ import importlib.util
 import itertools
 import sys
 import types
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from typing import Any
@@ -70,7 +70,7 @@ def is_users_own(module: str) -> bool:
     if top in sys.stdlib_module_names or top in OUR_PACKAGES or top not in sys.modules:
         return False
     places = getattr(sys.modules[top], "__path__", None) or [getattr(sys.modules[top], "__file__", None)]
-    return not any(_holds_installed_packages(Path(place).parent) for place in places if place)
+    return not _is_installed(places)
 
 
 def imported_by(importer: Mapping[str, Any], name: str) -> types.ModuleType | None:
@@ -102,8 +102,12 @@ def _would_be_users_own(name: str) -> bool:
     spec = importlib.util.find_spec(name)
     if spec is None or name in sys.stdlib_module_names or name in OUR_PACKAGES:
         return False
-    places = spec.submodule_search_locations or [spec.origin or ""]
-    return not any(_holds_installed_packages(Path(place).parent) for place in places if place)
+    return not _is_installed(spec.submodule_search_locations or [spec.origin])
+
+
+def _is_installed(places: Iterable[str | None]) -> bool:
+    """`places` are a package's folders, or a module's file."""
+    return any(_holds_installed_packages(Path(place).parent) for place in places if place)
 
 
 @functools.cache

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NoReturn
 
 import numpy as np
-import pandas as pd
 from jaxtyping import PyTree
 
 from ...engine import Batch, cast
@@ -23,6 +22,7 @@ from ..store import (
     StoredRuns,
     describe_genome,
     inputs_of,
+    read_csv,
     read_inputs,
     write_fingerprints,
 )
@@ -130,7 +130,7 @@ class Admission:
         if not inputs_were_compared and (new_inputs := self._new_inputs()):
             self._refuse(new_inputs)
         table = self._folder.path / RUNS
-        if not any_has_lived and table.exists() and pd.read_csv(table)["generations"].any():
+        if not any_has_lived and table.exists() and read_csv(table)["generations"].any():
             self._refuse(["its shards are gone, so nothing shows that today's versions would give its tables again"])
 
     def _differences(self, number: int, run: StoredRun, batch: Batch, inherited: Inherited) -> Iterator[str]:
@@ -171,11 +171,11 @@ def _continued(stored: Manifest, asked: Manifest) -> Manifest:
     provenance = asked.provenance.copy()
     provenance["started"] = stored.provenance["started"]
     provenance["versions"] = stored.provenance["versions"]
-    used = [stored.provenance["versions"], *stored.provenance.get("resumed_with", [])]
+    resumed_with = list(stored.provenance.get("resumed_with", []))
     if stored.latest_versions != asked.provenance["versions"]:
-        used.append(asked.provenance["versions"])
-    if len(used) > 1:
-        provenance["resumed_with"] = used[1:]
+        resumed_with.append(asked.provenance["versions"])
+    if resumed_with:
+        provenance["resumed_with"] = resumed_with
     return dataclasses.replace(asked, task=asked.task or stored.task, provenance=provenance)
 
 

@@ -100,11 +100,16 @@ def _difference(who: str, stored_means: Mapping[str, float], exact: Lives, shake
         for name in _fitness_first(role, scores.keys() & stored_means.keys()):
             stored = stored_means[name]
             mean, tolerance = _mean_and_tolerance(scores[name][viable], shaken[role][name][viable])
-            is_finite = np.isfinite(mean) and np.isfinite(stored)
-            agrees = abs(mean - stored) <= tolerance if is_finite else np.isfinite(mean) == np.isfinite(stored)
-            if not agrees:
+            if not _agree(mean, stored, tolerance):
                 return f"the {name} of {who} was {stored:.6g} and would now be {mean:.6g}"
     return None
+
+
+def _agree(mean: float, stored: float, tolerance: float) -> bool:
+    """A score that is not finite agrees only with another such."""
+    if not np.isfinite(mean) and not np.isfinite(stored):
+        return True
+    return bool(abs(mean - stored) <= tolerance)
 
 
 def _fitness_first(role: str, names: Collection[str]) -> list[str]:

@@ -43,7 +43,8 @@ def _differing(stored: Manifest, asked: Manifest, table: str) -> Iterator[tuple[
     before: Mapping[str, Any] = getattr(stored, table)
     after: Mapping[str, Any] = getattr(asked, table)
     for name, old in before.items():
-        if name not in after or (name in stored.swept and all(name in cell for cell in stored.cells)):
+        is_swept_everywhere = all(name in cell for cell in stored.cells)
+        if name not in after or is_swept_everywhere:
             continue
         if _without_places(old, stored) != _without_places(after[name], asked):
             yield name, old, after[name]

@@ -1,6 +1,5 @@
 """Finding runs in the shards of a result folder."""
 
-import contextlib
 import functools
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -90,12 +89,17 @@ class StoredRuns:
             cells = (plan.runs % len(self.manifest.cells)).tolist()
             if seen.issuperset(cells):
                 continue
-            with contextlib.suppress(DamagedFile):  # its runs count as missing
+            try:
                 shard = Shard.read(self.files.shard_path(plan.name))
-                for row, cell in enumerate(cells[: len(shard.runs)] if shard else []):
-                    if shard and cell not in seen and (shard.generation[row] or shard.judged[row]):
-                        seen.add(cell)
-                        yield cell, StoredRun(shard, row)
+            except DamagedFile:  # its runs count as missing
+                continue
+            if shard is None:
+                continue
+            for row, cell in enumerate(cells[: len(shard.runs)]):
+                has_lived = shard.generation[row] > 0 or shard.judged[row]
+                if has_lived and cell not in seen:
+                    seen.add(cell)
+                    yield cell, StoredRun(shard, row)
 
     def versions(self) -> pd.DataFrame:
         """A row for each stretch of a run's generations that one set of versions made."""
