@@ -19,7 +19,7 @@ EFFICIENCY, GROWTH = 0.9, 1.3
 
 def race(batch, cell, options):
     """Champions are judged at generations that grow by 30 %, off the clock."""
-    slots = batch.seat([cell] * options.runs, [options.seed] * options.runs, range(options.runs))
+    slots = batch.slots_for([cell] * options.runs, [options.seed] * options.runs, range(options.runs))
     states, generation, seconds, everyone = batch.found(slots), 0, 0.0, np.ones(options.runs, bool)
     batch.program("advance")
     while seconds < options.patience:

@@ -11,7 +11,7 @@ class Ours:
         self.runs = runs
         self.batch, self.reason, _ = choose_path(Batch(group, runs))
         self.batch.compile("advance", "found")
-        self.slots = self.batch.seat([0] * runs, [seed] * runs, range(runs))
+        self.slots = self.batch.slots_for([0] * runs, [seed] * runs, range(runs))
         self.founders = self.batch.found(self.slots)
 
     def advance(self, generations):

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, overload
 
+from ._catalogue import registered_figures
 from ._conducting import announce_shortfalls, conduct, hand_over
 from ._configure import configure
 from ._progress import progress_display
@@ -147,7 +148,9 @@ def check(task: TaskLike, *, settings: Mapping[str, Any] | None = None) -> list[
 
 
 def _adds_to_reports(task: Task) -> bool:
-    return type(task).report_figures is not Task.report_figures or type(task).report_facts is not Task.report_facts
+    cls = type(task)
+    has_figures = cls.report_figures is not Task.report_figures or registered_figures(cls) is not None
+    return has_figures or cls.report_facts is not Task.report_facts
 
 
 def _try_figures(experiment: Experiment) -> Check:

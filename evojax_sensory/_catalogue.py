@@ -2,14 +2,36 @@
 
 import ast
 import importlib.util
+import sys
+from collections.abc import Callable
 from importlib import metadata
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
+from typing import Any
 
 
 def registered(group: str) -> dict[str, metadata.EntryPoint]:
-    """The "tasks" or "studies" of all installed packages."""
+    """The "tasks", "studies" or "figures" of all installed packages."""
     return {entry.name: entry for entry in sorted(metadata.entry_points(group=f"evojax_sensory.{group}"))}
+
+
+def registered_name(cls: type, group: str) -> str | None:
+    """The name under which a class is installed. No plug-in is imported to find out."""
+    for name, entry in registered(group).items():
+        if getattr(sys.modules.get(entry.module), entry.attr or "", None) is cls:
+            return name
+    return None
+
+
+def registered_figures(task_class: type) -> Callable[..., Any] | None:
+    """The function that draws an installed task's figures, which its subclasses inherit."""
+    figures = registered("figures")
+    for cls in task_class.__mro__:
+        name = registered_name(cls, "tasks")
+        if name in figures:
+            draw: Callable[..., Any] = figures[name].load()
+            return draw
+    return None
 
 
 def summary_in_source(module: str, name: str, depth: int = 8) -> str | None:

@@ -1,33 +1,30 @@
 """The contract between the framework and an animal: `Task` and `Score`."""
 
 import abc
-import contextlib
-import contextvars
 import dataclasses
-import types
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, TypeVar, dataclass_transform, runtime_checkable
 
 import equinox as eqx
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, ArrayLike, Bool, Float, Int, PRNGKeyArray, PyTree
 
+from ._catalogue import registered_figures
 from .errors import InputError
-from .settings import Configurable
+from .genes import Gene
+from .settings import Configurable, derived_names
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from .evolution import Gene
-    from .experiments import Results
 
 FOCAL = "focal"
 """The name by which partners know the population of the task that is being run."""
-
-_given_inputs = contextvars.ContextVar[Mapping[type, Mapping[str, Any]]]("inputs", default=types.MappingProxyType({}))
 
 
 class Score(eqx.Module):
@@ -77,7 +74,37 @@ class Illustration(NamedTuple):
     figure: "Figure"
 
 
-class Task(Configurable):
+@runtime_checkable
+class EvolvedRuns(Protocol):
+    """What a task's figures most often ask of the `Results` that they are given."""
+
+    @property
+    def runs(self) -> "pd.DataFrame": ...
+
+    def champion(self, run: int) -> PyTree: ...
+
+    def population(self, run: int) -> Sequence[PyTree]: ...
+
+
+_ModuleType: Any = type(eqx.Module)
+
+
+@dataclass_transform(field_specifiers=(dataclasses.field, eqx.field))
+class _TaskType(_ModuleType):  # type: ignore[misc]
+    """A task is made in two steps: Equinox sets and checks its settings, and then it reads its inputs."""
+
+    def __call__(cls: Any, /, *args: Any, **settings: Any) -> Any:
+        task = without_inputs(cls, *args, **settings)
+        inputs = task.read_inputs()
+        if set(inputs) != set(derived_names(cls)):
+            raise InputError(
+                f"{cls.__name__}.read_inputs must fill exactly the fields declared with derived(), "
+                f"{derived_names(cls)}, but it gave {list(inputs)}."
+            )
+        return with_inputs(task, inputs)
+
+
+class Task(Configurable, metaclass=_TaskType):
     """The life of one animal. The fields are its settings; no method has a population axis.
 
     `individual` and `score` make a whole task, usually with `stimuli`. All else is optional.
@@ -98,7 +125,7 @@ class Task(Configurable):
     def score(self, individual: PyTree, stimuli: PyTree, key: PRNGKeyArray) -> Score:
         """One lifetime. `key` differs between individuals and between generations."""
 
-    def gene_kinds(self) -> "Gene | Mapping[str, Gene]":
+    def gene_kinds(self) -> Gene | Mapping[str, Gene]:
         """How the arrays are inherited: one kind for all, or kinds by dotted path (`"ear.weight"`).
 
         Floats are unbounded reals unless declared, and booleans single bits unless declared by their own path.
@@ -160,7 +187,8 @@ class Task(Configurable):
 
     def draw_stimulus(self, axes: "Axes", stimulus: Float[np.ndarray, "*shape"]) -> None:
         """As a line, or as a picture of its last axis against all the others."""
-        if (values := np.squeeze(stimulus)).ndim < 2:
+        values = np.squeeze(stimulus)
+        if values.ndim < 2:
             axes.plot(np.atleast_1d(values), marker=".")
         else:
             axes.imshow(values.reshape(-1, values.shape[-1]), cmap="gray", aspect="auto", interpolation="nearest")
@@ -169,57 +197,46 @@ class Task(Configurable):
         """What the task made of its inputs, in words, for the report."""
         return {}
 
-    def report_figures(self, results: "Results", runs: Sequence[int]) -> Sequence[Illustration]:
-        """The task's own figures, of the finished `runs` that had these settings."""
-        return ()
+    def report_figures(self, results: EvolvedRuns, runs: Sequence[int]) -> Sequence[Illustration]:
+        """The task's own figures, of the finished `runs` that had these settings.
+
+        By default they are those that an installed package registers for this task, if any.
+        """
+        draw = registered_figures(type(self))
+        return () if draw is None else draw(self, results, runs)
 
     def __check_init__(self) -> None:
         for field in dataclasses.fields(self):
             if callable(getattr(Task, field.name, None)):
                 raise InputError(f"{type(self).__name__}.{field.name} hides a method of Task. Rename the setting.")
-        Configurable.__check_init__(self)  # Equinox runs it later, but inputs are read with checked settings
-        if (given := _given_inputs.get().get(type(self))) is not None:
-            self._fill_derived(given)
-            return
-        inputs = self.read_inputs()
-        if set(inputs) != set(derived_names(type(self))):
-            raise InputError(
-                f"{type(self).__name__}.read_inputs must fill exactly the fields declared with derived(), "
-                f"{derived_names(type(self))}, but it gave {list(inputs)}."
-            )
-        self._fill_derived(inputs)
 
-    @classmethod
-    def restored(cls, settings: Mapping[str, Any], inputs: Mapping[str, Any]) -> Self:
-        """The task with these fields and with inputs that were read earlier. No file is opened."""
-        task = object.__new__(cls)
-        for field in dataclasses.fields(cls):
-            default = field.default if field.default_factory is dataclasses.MISSING else field.default_factory()
-            object.__setattr__(task, field.name, settings.get(field.name, default))
-        task._fill_derived(inputs)
+
+T = TypeVar("T", bound=Task)
+
+
+def without_inputs(cls: type[T], /, *args: Any, **settings: Any) -> T:
+    """A task whose `derived()` fields are still empty. No file is opened."""
+    task: T = _ModuleType.__call__(cls, *args, **settings)
+    return task
+
+
+def with_inputs(task: T, inputs: Mapping[str, Any]) -> T:
+    """A copy of a task whose `derived()` fields hold these inputs."""
+    if not inputs:
         return task
-
-    def _fill_derived(self, inputs: Mapping[str, Any]) -> None:
-        for name, value in inputs.items():
-            array = np.asarray(value)
-            if array.dtype == object:
-                raise InputError(f"{type(self).__name__}.{name} must be an array, a number or a string.")
-            if array.dtype.kind == "U":
-                value = array.item() if array.ndim == 0 else tuple(array.tolist())
-            else:
-                value = array.item() if array.ndim == 0 else array
-            object.__setattr__(self, name, value)
+    values = {name: _as_input(value, f"{type(task).__name__}.{name}") for name, value in inputs.items()}
+    fields, structure = jax.tree.flatten_with_path(task, is_leaf=lambda node: node is not task)
+    leaves = [values.get(attribute.name, old) for (attribute,), old in fields]
+    filled: T = jax.tree.unflatten(structure, leaves)
+    return filled
 
 
-@contextlib.contextmanager
-def given_inputs(cls: type[Task], inputs: Mapping[str, Any]) -> Iterator[None]:
-    """Tasks of this class that are made meanwhile get inputs that were read earlier, and open no file for them."""
-    token = _given_inputs.set({cls: inputs})
-    try:
-        yield
-    finally:
-        _given_inputs.reset(token)
-
-
-def derived_names(cls: type[Task]) -> list[str]:
-    return [field.name for field in dataclasses.fields(cls) if field.metadata.get("derived")]
+def _as_input(value: Any, name: str) -> Any:
+    """In the form that it will have when it is read back from a result folder."""
+    array = np.asarray(value)
+    if array.dtype == object:
+        raise InputError(f"{name} must be an array, a number or a string.")
+    if array.ndim == 0:
+        return array.item()
+    is_text = array.dtype.kind == "U"
+    return tuple(array.tolist()) if is_text else array

@@ -1,5 +1,3 @@
 """The `evojax-sensory` command. It parses, calls the Python API and prints; JAX is imported only by commands."""
 
-from ._main import main
-
-__all__ = ["main"]
+from ._main import main as main

@@ -5,34 +5,15 @@ Every function here is told its `Target`.
 """
 
 from ._detection import (
-    PLAIN_SWITCH,
-    fused_target,
-    plain_is_asked_for,
-    plain_is_ruled_out,
-    rewrites_are_allowed,
-    usual_target,
+    PLAIN_SWITCH as PLAIN_SWITCH,
+    fused_target as fused_target,
+    plain_is_asked_for as plain_is_asked_for,
+    plain_is_ruled_out as plain_is_ruled_out,
+    rewrites_are_allowed as rewrites_are_allowed,
+    usual_target as usual_target,
 )
-from ._jaxprs import called, calls_python, evaluated, interpret
-from ._options import compiler_options, options_for_one_call
-from ._population_map import Layout, population_map
-from ._target import Target
-from ._tiles import pad_population
-
-__all__ = [
-    "PLAIN_SWITCH",
-    "Layout",
-    "Target",
-    "called",
-    "calls_python",
-    "compiler_options",
-    "evaluated",
-    "fused_target",
-    "interpret",
-    "options_for_one_call",
-    "pad_population",
-    "plain_is_asked_for",
-    "plain_is_ruled_out",
-    "population_map",
-    "rewrites_are_allowed",
-    "usual_target",
-]
+from ._jaxprs import called as called, calls_python as calls_python, evaluated as evaluated, interpret as interpret
+from ._options import compiler_options as compiler_options, options_for_one_call as options_for_one_call
+from ._population_map import Layout as Layout, population_map as population_map
+from ._target import Target as Target
+from ._tiles import pad_population as pad_population

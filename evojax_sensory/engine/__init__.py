@@ -1,42 +1,29 @@
 """The compiled generation loop, and how it is laid over individuals, runs and devices."""
 
-from ._batch import LONGEST_STRIDE, Batch, Slots, traced_batches
-from ._cells import STATIC_ARRAY_WARNING, Group, group_cells, program_key
-from ._devices import all_devices
-from ._evolution import Evolution, Population, Run, RunState, cast, column, run_key
-from ._history import History
-from ._judging import CONTEST_ROUNDS, FRESH_ROUNDS, Champion, Front
-from ._mapping import jit_for_one_call, population_map
-from ._race import PathChoice, choose_path, describe_loops
-from ._replay import champions_lives, founders_lives
-
-__all__ = [
-    "CONTEST_ROUNDS",
-    "FRESH_ROUNDS",
-    "LONGEST_STRIDE",
-    "STATIC_ARRAY_WARNING",
-    "Batch",
-    "Champion",
-    "Evolution",
-    "Front",
-    "Group",
-    "History",
-    "PathChoice",
-    "Population",
-    "Run",
-    "RunState",
-    "Slots",
-    "all_devices",
-    "cast",
-    "champions_lives",
-    "choose_path",
-    "column",
-    "describe_loops",
-    "founders_lives",
-    "group_cells",
-    "jit_for_one_call",
-    "population_map",
-    "program_key",
-    "run_key",
-    "traced_batches",
-]
+from ._batch import LONGEST_STRIDE as LONGEST_STRIDE, Batch as Batch, Slots as Slots, traced_batches as traced_batches
+from ._cells import (
+    STATIC_ARRAY_WARNING as STATIC_ARRAY_WARNING,
+    Group as Group,
+    group_cells as group_cells,
+    program_key as program_key,
+)
+from ._devices import all_devices as all_devices
+from ._evolution import (
+    Evolution as Evolution,
+    Population as Population,
+    Run as Run,
+    RunState as RunState,
+    column as column,
+    run_key as run_key,
+    tasks_by_role as tasks_by_role,
+)
+from ._history import History as History
+from ._judging import (
+    CONTEST_ROUNDS as CONTEST_ROUNDS,
+    FRESH_ROUNDS as FRESH_ROUNDS,
+    Champion as Champion,
+    Front as Front,
+)
+from ._mapping import jit_for_one_call as jit_for_one_call, population_map as population_map
+from ._race import PathChoice as PathChoice, choose_path as choose_path, describe_loops as describe_loops
+from ._replay import champions_lives as champions_lives, founders_lives as founders_lives

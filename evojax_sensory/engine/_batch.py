@@ -151,7 +151,7 @@ class Batch:
         """`function(run, *rows)` for every slot, where `per_run` have a row for each."""
         return self.compiled(function, *per_run)(slots, *per_run)
 
-    def seat(self, cells: Sequence[int], seeds: Sequence[int], replicates: Sequence[int]) -> Slots:
+    def slots_for(self, cells: Sequence[int], seeds: Sequence[int], replicates: Sequence[int]) -> Slots:
         """Deal runs out to the devices in turn, so that a batch that is not full is still balanced."""
         turn, device = np.divmod(np.arange(len(cells)), self.mesh.shape[RUNS])
         places = device * self.per_device + turn

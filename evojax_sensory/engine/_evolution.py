@@ -65,10 +65,10 @@ class Evolution(eqx.Module):
         return self.history.stage_count(self.task)
 
     def anatomies(self) -> dict[str, Anatomy]:
-        return {role: Anatomy.of(task) for role, task in cast(self.task).items()}
+        return {role: Anatomy.of(task) for role, task in tasks_by_role(self.task).items()}
 
 
-def cast(task: Task) -> dict[str, Task]:
+def tasks_by_role(task: Task) -> dict[str, Task]:
     """The task of each role."""
     return {FOCAL: task, **dict(sorted(task.partner_tasks().items()))}
 
@@ -98,7 +98,7 @@ class Run:
         self.key = key
         self.target = target
         self.spread = spread
-        self.tasks = cast(evolution.task)
+        self.tasks = tasks_by_role(evolution.task)
         self.genomes = {role: self._genome(role) for role in self.tasks}
         keys = jr.split(key, (len(self.tasks), len(Purpose)))
         self.keys = dict(zip(self.tasks, keys, strict=True))
@@ -156,7 +156,7 @@ class Run:
     def tasks_now(self, state: RunState) -> dict[str, Task]:
         stage = self.stage(state)
         task = self.evolution.history.task_in(stage, self.evolution.task)
-        focal, *partners = cast(task.at_moment(state.generation, stage)).items()
+        focal, *partners = tasks_by_role(task.at_moment(state.generation, stage)).items()
         return dict([focal, *((role, each.at_moment(state.generation, stage)) for role, each in partners)])
 
     def _express(self, role: str, state: RunState, genes: Genes) -> PyTree:
@@ -180,7 +180,7 @@ class Run:
         score: Score = self.target.with_fused_loops(lambda: self.live(role, state, member, stimuli))()
         return score
 
-    def _live_with_slopes(
+    def _live_with_gradients(
         self, role: str, state: RunState, member: tuple[Genes, PRNGKeyArray], stimuli: PyTree
     ) -> tuple[dict[str, Array], Score]:
         def fitness(arrays: dict[str, Array]) -> tuple[Array, Score]:
@@ -192,10 +192,10 @@ class Run:
 
     def evaluate(self, role: str, state: RunState, key: PRNGKeyArray) -> Evaluation:
         task = self.tasks_now(state)[role]
-        if not self.evolution.algorithm.needs_slopes:
+        if not self.evolution.algorithm.needs_gradients:
             return evaluation_of(task, self.scores(role, state, key))
-        slopes, scores = self._everyone(self._live_with_slopes, role, state, key)
-        return evaluation_of(task, self._with_losers(scores))._replace(slopes=slopes)
+        gradients, scores = self._everyone(self._live_with_gradients, role, state, key)
+        return evaluation_of(task, self._with_losers(scores))._replace(gradients=gradients)
 
     def scores(self, role: str, state: RunState, key: PRNGKeyArray) -> Score:
         return self._with_losers(self._everyone(self.live, role, state, key))

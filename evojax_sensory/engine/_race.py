@@ -76,7 +76,7 @@ def _try_fused(usual: Batch, target: Target, race: bool) -> PathChoice:
     if race:
         usual.compile("advance")
     cells = np.resize(list(usual.group.cells), usual.size).tolist()
-    slots = usual.seat(cells, seeds=[0] * usual.size, replicates=range(usual.size))
+    slots = usual.slots_for(cells, seeds=[0] * usual.size, replicates=range(usual.size))
     founders = usual.apply(lambda run: run.found({}), slots)
     expected = usual.apply(_every_kind_of_life, slots, founders)
     _require_agreement(fused.apply(_every_kind_of_life, slots, founders), expected)
@@ -104,7 +104,7 @@ def _every_kind_of_life(run: Run, state: RunState) -> PyTree:
         alone = lax.map(
             lambda member: run.live_alone(role, state, member, stimuli), (some, jr.split(key, _LIVES_ALONE))
         )
-        return run.scores(role, state, key), run.evaluate(role, state, key).slopes, alone
+        return run.scores(role, state, key), run.evaluate(role, state, key).gradients, alone
 
     return [of_role(role) for role in run.tasks]
 

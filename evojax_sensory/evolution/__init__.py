@@ -1,52 +1,40 @@
 """Genes, and the small parts that make an evolutionary algorithm."""
 
-from .._clipping import clipped
-from ._algorithm import AbstractAlgorithm, Evaluation, GeneticAlgorithm
-from ._crossover import AbstractCrossover, OnePoint, SimulatedBinary, Uniform
-from ._dominance import crowding_distances, pareto_ranks, viable_objectives
-from ._genes import Bits, Choice, Fixed, Gene, Real
-from ._genome import Genes, Genome, Segment
-from ._gradient import GradientAscent
-from ._individuals import Anatomy
-from ._map_elites import MAPElites
-from ._mutation import Mutation
-from ._nsga2 import NSGA2
-from ._selection import AbstractSelection, Drift, Roulette, Tournament, Truncation
-from ._strategies import CMAES, PGPE, AbstractStrategy, OpenES, SepCMAES
-
-__all__ = [
-    "CMAES",
-    "NSGA2",
-    "PGPE",
-    "AbstractAlgorithm",
-    "AbstractCrossover",
-    "AbstractSelection",
-    "AbstractStrategy",
-    "Anatomy",
-    "Bits",
-    "Choice",
-    "Drift",
-    "Evaluation",
-    "Fixed",
-    "Gene",
-    "Genes",
-    "GeneticAlgorithm",
-    "Genome",
-    "GradientAscent",
-    "MAPElites",
-    "Mutation",
-    "OnePoint",
-    "OpenES",
-    "Real",
-    "Roulette",
-    "Segment",
-    "SepCMAES",
-    "SimulatedBinary",
-    "Tournament",
-    "Truncation",
-    "Uniform",
-    "clipped",
-    "crowding_distances",
-    "pareto_ranks",
-    "viable_objectives",
-]
+from .._clipping import clipped as clipped
+from ..genes import Bits as Bits, Choice as Choice, Fixed as Fixed, Gene as Gene, Real as Real
+from ._algorithm import (
+    AbstractAlgorithm as AbstractAlgorithm,
+    Evaluation as Evaluation,
+    GeneticAlgorithm as GeneticAlgorithm,
+)
+from ._crossover import (
+    AbstractCrossover as AbstractCrossover,
+    OnePoint as OnePoint,
+    SimulatedBinary as SimulatedBinary,
+    Uniform as Uniform,
+)
+from ._dominance import (
+    crowding_distances as crowding_distances,
+    pareto_ranks as pareto_ranks,
+    viable_objectives as viable_objectives,
+)
+from ._genome import Genes as Genes, Genome as Genome, Segment as Segment
+from ._gradient import GradientAscent as GradientAscent
+from ._individuals import Anatomy as Anatomy
+from ._map_elites import MAPElites as MAPElites
+from ._mutation import Mutation as Mutation
+from ._nsga2 import NSGA2 as NSGA2
+from ._selection import (
+    AbstractSelection as AbstractSelection,
+    Drift as Drift,
+    Roulette as Roulette,
+    Tournament as Tournament,
+    Truncation as Truncation,
+)
+from ._strategies import (
+    CMAES as CMAES,
+    PGPE as PGPE,
+    AbstractStrategy as AbstractStrategy,
+    OpenES as OpenES,
+    SepCMAES as SepCMAES,
+)

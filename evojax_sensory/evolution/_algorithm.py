@@ -24,15 +24,21 @@ class Evaluation(NamedTuple):
 
     scores: Score
     objectives: Float[Array, "population objectives"]
-    slopes: dict[str, Float[Array, "population ..."]] | None = None  # of fitness, by array, if the algorithm needs them
+    gradients: dict[str, Float[Array, "population ..."]] | None = None  # of fitness, if `needs_gradients`
 
 
 class AbstractAlgorithm(Configurable):
     """A pure rule for breeding. Whatever it must remember goes in its memory, which checkpoints keep."""
 
-    needs_slopes: ClassVar[bool] = False
+    needs_gradients: ClassVar[bool] = False
     revision: ClassVar[int] = 1
     """Raised when a new release breeds by another rule, so that no experiment is resumed across the change."""
+    keeps_an_archive: ClassVar[bool] = False
+    """Whether its `members` are the elites of an archive, and not a front."""
+
+    def trades_performance_against_cost(self) -> bool:
+        """Whether, unless the task has objectives of its own, it needs neural costs to have a price."""
+        return False
 
     def init(self, founders: Genes, genome: Genome, key: PRNGKeyArray) -> PyTree:
         """The memory at the start of a run. This is also the place to refuse genes or sizes."""

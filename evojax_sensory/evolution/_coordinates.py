@@ -7,7 +7,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Float
 
 from ..errors import InputError
-from ._genes import Bits, Choice
+from ..genes import Bits, Choice
 from ._genome import Genes, Genome
 
 
@@ -37,7 +37,7 @@ class Coordinates:
     def of(self, genes: Genes) -> Float[Array, "*population genes"]:
         return self._joined(self.genome.unpack(genes)) / self.scales
 
-    def slopes(self, by_array: Mapping[str, Array]) -> Float[Array, "*population genes"]:
+    def gradients(self, by_array: Mapping[str, Array]) -> Float[Array, "*population genes"]:
         return self._joined(by_array) * self.scales
 
     def genes(self, points: Float[Array, "population genes"]) -> Genes:

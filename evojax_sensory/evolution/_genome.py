@@ -12,7 +12,7 @@ from jax import lax
 from jaxtyping import Array, Float, Int, UInt32
 from numpy.typing import NDArray
 
-from ._genes import Bits, Choice, Real
+from ..genes import Bits, Choice, Real
 
 _KINDS = Real, Bits, Choice
 

@@ -15,7 +15,7 @@ class GradientAscent(AbstractAlgorithm):
     """The baseline without evolution: each individual climbs its own fitness with optax's Adam, a step a generation."""
 
     kind: ClassVar[str] = "gradient"
-    needs_slopes: ClassVar[bool] = True
+    needs_gradients: ClassVar[bool] = True
     learning_rate: float = setting(0.01, "Adam's", unit="gene scales", gt=0)
 
     def _optimiser(self) -> Any:
@@ -31,10 +31,10 @@ class GradientAscent(AbstractAlgorithm):
         self, population: Genes, evaluation: Evaluation, memory: _Climb, genome: Genome, key: PRNGKeyArray
     ) -> tuple[Genes, _Climb]:
         """One whose fitness is not finite takes the place of the fittest."""
-        assert evaluation.slopes is not None
+        assert evaluation.gradients is not None
         coordinates, fitness = Coordinates(genome, self.kind), evaluation.scores.fitness
-        slopes = jnp.nan_to_num(coordinates.slopes(evaluation.slopes), posinf=0, neginf=0)
-        change, adam = self._optimiser().update(-slopes, memory[1])
+        gradients = jnp.nan_to_num(coordinates.gradients(evaluation.gradients), posinf=0, neginf=0)
+        change, adam = self._optimiser().update(-gradients, memory[1])
         points = jnp.clip(memory[0] + change, coordinates.low, coordinates.high)
         points = jnp.where(jnp.isfinite(fitness)[:, None], points, points[fitness.argmax()])
         return coordinates.genes(points), (points, adam)

@@ -11,8 +11,8 @@ import jax.random as jr
 from jaxtyping import Array, PyTree
 
 from ..errors import InputError, unknown_name
+from ..genes import Bits, Choice, Fixed, Gene, Real, check_bounds
 from ..task import Task
-from ._genes import Bits, Choice, Fixed, Gene, Real, check_bounds
 from ._genome import Genome, Segment
 
 

@@ -27,6 +27,7 @@ class MAPElites(AbstractAlgorithm):
     """
 
     kind: ClassVar[str] = "map-elites"
+    keeps_an_archive: ClassVar[bool] = True
     measures: tuple[str, ...] = setting((), "measures that span the grid; by default, the task's first two")
     ranges: tuple[float, ...] = setting((), "the low and the high end of each; by default, what the population spans")
     bins: int | None = setting(None, "cells along each; none: as many as half the population can hold", ge=2)
@@ -36,7 +37,6 @@ class MAPElites(AbstractAlgorithm):
     caution: float = setting(1.5, "standard errors taken off its fitness", ge=0)
 
     def __check_init__(self) -> None:
-        AbstractAlgorithm.__check_init__(self)
         ends = [float(end) for end in self.ranges]
         if ends and (len(ends) != 2 * len(self.measures) or any(map(float.__ge__, ends[::2], ends[1::2]))):
             raise InputError("With ranges, name the measures too, and give a low and then a higher end for each.")

@@ -16,8 +16,8 @@ from jax import lax
 from jaxtyping import Array, Float, Int, PRNGKeyArray, UInt32
 
 from .._clipping import clipped
+from ..genes import Choice, Real
 from ..settings import Configurable, setting
-from ._genes import Choice, Real
 from ._genome import Genes, Genome
 
 _DRAWS = 8  # mutations placed in each individual at a time

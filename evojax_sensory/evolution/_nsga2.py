@@ -40,6 +40,9 @@ class NSGA2(AbstractAlgorithm):
     lives: float = setting(16.0, "lives that a survivor's running mean spans", ge=1)
     caution: float = setting(1.5, "standard errors taken off that mean", ge=0)
 
+    def trades_performance_against_cost(self) -> bool:
+        return not self.objectives
+
     def init(self, founders: Genes, genome: Genome, key: PRNGKeyArray) -> Record:
         if len(self.objectives) > MOST_OBJECTIVES:
             raise InputError(f"NSGA-II takes up to {MOST_OBJECTIVES} objectives, not {len(self.objectives)}.")

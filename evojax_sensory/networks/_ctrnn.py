@@ -12,7 +12,7 @@ from jax import lax
 from jaxtyping import Array, ArrayLike, Bool, Float, Int, PRNGKeyArray
 
 from ..costs import SignallingCost, Usage, accelerating
-from ..evolution import Choice, Gene, Real
+from ..genes import Choice, Gene, Real
 from ._base import AbstractNetwork, Response
 from ._circuit import Circuit, CircuitState
 from ._plan import Link, Plan

@@ -1,15 +1,27 @@
+from typing import NamedTuple
+
 import chex
 import equinox as eqx
 import jax
 import jax.numpy as jnp
 import jax.random as jr
 from jax import lax
-from jaxtyping import Array, ArrayLike, Bool, Float, PRNGKeyArray
+from jaxtyping import Array, ArrayLike, Float, PRNGKeyArray
 
 from ..costs import SignallingCost, Usage, accelerating
 from ._base import AbstractNetwork, Activation, Layer, Response, random_weights
 
-_State = tuple[Float[Array, " features"], Float[Array, " context"], Float[Array, " slots"]]
+
+class ElmanState(NamedTuple):
+    """The activities of the two layers."""
+
+    features: Float[Array, " features"]
+    context: Float[Array, " context"]
+
+
+class _Listening(NamedTuple):
+    state: ElmanState
+    spent: Float[Array, " slots"]
 
 
 class Elman(AbstractNetwork):
@@ -59,14 +71,27 @@ class Elman(AbstractNetwork):
         self.output = Layer(features, outputs, spread=spread, key=output_key)
         self.activation = activation
 
+    def at_rest(self) -> ElmanState:
+        """The state in which both layers are silent."""
+        return ElmanState(jnp.zeros_like(self.features.bias), jnp.zeros_like(self.context.bias))
+
+    def step(self, state: ElmanState, heard: Float[Array, " inputs"]) -> ElmanState:
+        """The activities after one more row of a stimulus."""
+        # Cutting absent units' links leaves a loop over time, which silencing the units at every step would not.
+        feedback = self.context.of_present(self.feedback)
+        to_context = self.features.of_present(self.context.weight)
+        features = self.activation(self.features(heard) + feedback @ state.context)
+        context = self.activation(to_context @ features + self.context.bias)
+        return ElmanState(features, context)
+
     def respond(
         self,
         stimulus: Float[Array, "steps inputs"],
         signalling_cost: SignallingCost = accelerating,
         *,
-        woken_early: Bool[ArrayLike, ""] = False,
+        start: ElmanState | None = None,
     ) -> Response:
-        """With `woken_early`, the network has had one more step, of silence and free of cost, before the stimulus."""
+        """The output after the last row of the stimulus, from rest or from the state `start`."""
         chex.assert_shape(stimulus, (None, self.features.weight.shape[1]))
         # The cost is summed over steps unit by unit, and over units only once, at the end.
         slots = max(self.feedback.shape)
@@ -74,23 +99,15 @@ class Elman(AbstractNetwork):
         def spent_by(layer: Layer, activity: Float[Array, " units"]) -> Float[Array, " slots"]:
             return jnp.pad(layer.of_present(signalling_cost(activity)), (0, slots - len(activity)))
 
-        # Cutting absent units' links once is quicker than silencing them at every step.
-        feedback = self.context.of_present(self.feedback)
-        to_context = self.features.of_present(self.context.weight)
+        def listen(carry: _Listening, heard: Float[Array, " inputs"]) -> tuple[_Listening, None]:
+            state = self.step(carry.state, heard)
+            spent = carry.spent + spent_by(self.features, state.features) + spent_by(self.context, state.context)
+            return _Listening(state, spent), None
 
-        def step(state: _State, heard: Float[Array, " inputs"]) -> tuple[_State, None]:
-            _, context, spent = state
-            features = self.activation(self.features(heard) + feedback @ context)
-            context = self.activation(to_context @ features + self.context.bias)
-            spent = spent + spent_by(self.features, features) + spent_by(self.context, context)
-            return (features, context, spent), None
-
-        start = jnp.zeros_like(self.features.bias), jnp.zeros_like(self.context.bias), jnp.zeros(slots)
-        early = step(start, jnp.zeros(stimulus.shape[1]))[0][1]
-        start = start[0], jnp.where(woken_early, early, 0), start[2]
-        (features, _, spent), _ = lax.scan(step, start, stimulus)
-        output = self.activation(self.output(self.features.of_present(features)))
-        return Response(output, spent.sum() + signalling_cost(output).sum())
+        first = _Listening(self.at_rest() if start is None else start, jnp.zeros(slots))
+        last, _ = lax.scan(listen, first, stimulus)
+        output = self.activation(self.output(self.features.of_present(last.state.features)))
+        return Response(output, last.spent.sum() + signalling_cost(output).sum())
 
     def usage(self, signalling: Float[ArrayLike, "*trials"]) -> Usage:
         layers = (self.features, self.context, self.output)

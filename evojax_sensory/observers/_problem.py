@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 
 from .._user_paths import user_path
 from ..errors import InputError, listed, unknown_name
-from ..senses import SHEET_SUFFIXES, read_columns, visible_files
+from ..senses import visible_files
+from ..senses.tables import SHEET_SUFFIXES, read_columns
 from ._requirement import Decision, decide
 
 _TOLERANCE = 1e-3  # so that thirds may be written 0.333

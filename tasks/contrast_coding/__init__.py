@@ -1,5 +1,3 @@
 """Identifying contrast from a few noisy neurons of the visual cortex."""
 
-from ._task import ContrastCoding
-
-__all__ = ["ContrastCoding"]
+from ._task import ContrastCoding as ContrastCoding

@@ -1,11 +1,11 @@
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from jaxtyping import Float
 from matplotlib.axes import Axes
 
-from evojax_sensory import Illustration
+from evojax_sensory import Illustration, Results
 from evojax_sensory.reports import COLOURS, literal, panel_grid, plot_means
 
 from ._code import HIGHEST, LOG_CONTRASTS, LOWEST, STEP
@@ -54,3 +54,7 @@ def information(sets: Mapping[str, Mapping[str, Measured]]) -> Illustration:
     panel.set_xticks(range(len(sets)), map(literal, sets))
     panel.legend()
     return Illustration("Information", "Between natural contrasts and the guesses: means with 95 % intervals.", figure)
+
+
+def report_figures(task: ContrastCoding, results: Results, runs: Sequence[int]) -> Sequence[Illustration]:
+    return [evolved_rhos({"Champions": (task, results.champions(runs).stacked["log_rho"])})]

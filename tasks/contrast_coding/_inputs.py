@@ -6,14 +6,9 @@ import numpy as np
 from jaxtyping import Float
 
 from evojax_sensory import InputError
-from evojax_sensory.senses import (
-    Column,
-    equivalent_contrasts,
-    image_files,
-    read_luminance,
-    read_once,
-    read_table,
-)
+from evojax_sensory.senses import equivalent_contrasts, read_luminance, read_once
+from evojax_sensory.senses.images import image_files
+from evojax_sensory.senses.tables import Column, read_table
 
 from ._code import HIGHEST_RHO, LOG_CONTRASTS, LOWEST, STEP
 

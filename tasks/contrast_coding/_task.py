@@ -1,6 +1,6 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import jax
 import jax.numpy as jnp
@@ -8,14 +8,11 @@ import jax.random as jr
 import numpy as np
 from jaxtyping import Array, Float, Int, PRNGKeyArray
 
-from evojax_sensory import Illustration, InputError, Real, Score, Task, derived, setting
+from evojax_sensory import InputError, Real, Score, Task, derived, setting
 from evojax_sensory.networks import first_smallest
 
 from ._code import HIGHEST, LOG_CONTRASTS, LOWEST, STEP, Trials, count_table, log_likelihoods
 from ._inputs import photographed
-
-if TYPE_CHECKING:
-    from evojax_sensory import Results
 
 _RAREST = 1e-9  # no contrast is ruled out by its prior
 
@@ -89,8 +86,3 @@ class ContrastCoding(Task):
         low, median, high = 10 ** self.quantiles(np.array([0.05, 0.5, 0.95]))
         source = "Synthetic" if self.images is None else f"From {self.images.name}"
         return {"Contrasts": f"{source}: a median of {median:.3g}, and 90 % between {low:.3g} and {high:.3g}"}
-
-    def report_figures(self, results: "Results", runs: Sequence[int]) -> Sequence[Illustration]:
-        from ._figures import evolved_rhos  # matplotlib is slow to import
-
-        return [evolved_rhos({"Champions": (self, results.champions(runs).stacked["log_rho"])})]

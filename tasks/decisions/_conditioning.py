@@ -68,7 +68,6 @@ class Conditioning(AbstractDecisionTask):
     hidden: int = setting(4, "hidden units of a network", ge=1, le=1024)
 
     def __check_init__(self) -> None:
-        AbstractDecisionTask.__check_init__(self)
         if self.inherit_weights and self.learner != "backprop":
             raise InputError("inherit_weights is for learner=backprop.")
 

@@ -8,9 +8,7 @@ from evojax_sensory import Illustration, Results
 from evojax_sensory.reports import mean_estimate, paired_difference
 from evojax_sensory.studies import NEGATIVE, POSITIVE, Arm, Claim, Expected, Study, finished_among
 
-from . import _analysis as analysis
-from . import _figures as figures
-from . import _ideal_learning as ideal
+from . import _analysis as analysis, _figures as figures, _ideal_learning as ideal
 from ._tracking import DeadReckoning
 
 _TASKS = "burrow", "dead-reckoning", "conditioning", "landmarks", "interception", "foraging"

@@ -1,6 +1,4 @@
 """Coding a sound's level with noisy, costly neurons."""
 
-from ._neurons import LevelCoder
-from ._task import IntensityCoding
-
-__all__ = ["IntensityCoding", "LevelCoder"]
+from ._neurons import LevelCoder as LevelCoder
+from ._task import IntensityCoding as IntensityCoding

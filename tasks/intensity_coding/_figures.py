@@ -1,10 +1,12 @@
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import jax
 import numpy as np
 
 from evojax_sensory import Illustration, Results
 from evojax_sensory.reports import ordered_colours, panel_grid
+
+from ._task import IntensityCoding
 
 
 def rate_level_curves(results: Results, runs: Mapping[str, int]) -> Illustration:
@@ -20,3 +22,7 @@ def rate_level_curves(results: Results, runs: Mapping[str, int]) -> Illustration
     panels[0].set(ylabel="Rate (share of the highest possible)")
     caption = "The mean firing rate of each neuron that a champion has, coloured in the order of their thresholds."
     return Illustration("Rate against level", caption, figure)
+
+
+def report_figures(task: IntensityCoding, results: Results, runs: Sequence[int]) -> Sequence[Illustration]:
+    return [rate_level_curves(results, {f"Run {run}": run for run in runs[:3]})]

@@ -1,6 +1,6 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import jax
 import jax.numpy as jnp
@@ -8,15 +8,12 @@ import jax.random as jr
 import numpy as np
 from jaxtyping import Array, Float, PRNGKeyArray
 
-from evojax_sensory import Illustration, InputError, Real, Score, Task, setting
+from evojax_sensory import InputError, Real, Score, Task, setting
 from evojax_sensory.costs import SIGNALLING_COSTS, Costs
 from evojax_sensory.observers import gaussian_information
-from evojax_sensory.senses import Column, read_table
+from evojax_sensory.senses.tables import Column, read_table
 
 from ._neurons import LevelCoder
-
-if TYPE_CHECKING:
-    from evojax_sensory import Results
 
 _GAINS = 0.02, 0.5  # per dB: a rate then rises from 10 to 90 % over 220 to 9 dB
 _TINY = 1e-12
@@ -42,7 +39,6 @@ class IntensityCoding(Task):
     signalling_cost: Literal["accelerating", "linear"] = setting("accelerating", "how cost grows with activity")
 
     def __check_init__(self) -> None:
-        Task.__check_init__(self)
         if not self.quietest_db < self.loudest_db:
             raise InputError(f"loudest_db should exceed quietest_db, got {self.loudest_db} and {self.quietest_db}.")
 
@@ -79,11 +75,6 @@ class IntensityCoding(Task):
 
     def answer_probe(self, individual: LevelCoder, stimulus: Float[Array, ""]) -> Mapping[str, Float[Array, ""]]:
         return {"output": individual(stimulus)[0], "total_rate": individual.rates(stimulus).sum()}
-
-    def report_figures(self, results: "Results", runs: Sequence[int]) -> Sequence[Illustration]:
-        from ._figures import rate_level_curves  # matplotlib is slow to import
-
-        return [rate_level_curves(results, {f"Run {run}": run for run in runs[:3]})]
 
 
 def _sharing(coder: LevelCoder) -> dict[str, Float[Array, ""]]:

@@ -1,5 +1,3 @@
 """How much of a map each part of the world gets, when the rules of learning evolve."""
 
-from ._task import MapAllocation
-
-__all__ = ["MapAllocation"]
+from ._task import MapAllocation as MapAllocation

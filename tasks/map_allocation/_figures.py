@@ -24,7 +24,7 @@ _REGION_COLOURS = np.concatenate([1 - _SHADES * 0.8 * (1 - np.array(to_rgb(colou
 _MOST_FEATURES = 40
 
 
-def task_figures(task: MapAllocation, results: Results, runs: Sequence[int]) -> list[Illustration]:
+def report_figures(task: MapAllocation, results: Results, runs: Sequence[int]) -> list[Illustration]:
     if task.inputs is not None:
         return [learned_maps(task, results, runs), _innervation(task, results, runs)]
     return [learned_maps(task, results, runs), homunculus({"Champions": examined(results, runs[:32], 0, False).areas})]

@@ -9,7 +9,7 @@ from jaxtyping import Float
 
 from evojax_sensory import InputError
 from evojax_sensory.errors import listed
-from evojax_sensory.senses import Column, read_table
+from evojax_sensory.senses.tables import Column, read_table
 
 from . import _skin as skin
 

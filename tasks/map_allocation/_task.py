@@ -1,6 +1,6 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import equinox as eqx
 import jax
@@ -9,16 +9,14 @@ import jax.random as jr
 import numpy as np
 from jaxtyping import Array, Float, Int, PRNGKeyArray
 
-from evojax_sensory import Illustration, Real, Score, Task, derived, setting
+from evojax_sensory import Real, Score, Task, derived, setting
 from evojax_sensory.costs import Costs, Usage, accelerating
 from evojax_sensory.networks import AbstractMap, Hebbian, Kohonen, LearningSchedule, MapGenes, on_sphere
-from evojax_sensory.senses import LabelCase, draw_rows, held_out
+from evojax_sensory.senses import draw_rows, held_out
+from evojax_sensory.senses.tables import LabelCase
 
 from ._inputs import skin_inputs, table_inputs
 from ._probes import Feature, read_features, read_touches
-
-if TYPE_CHECKING:
-    from evojax_sensory import Results
 
 _DENSEST = 4.0  # a region's innervation lies within this factor of the middle of its range
 _STRONGEST_REWARD = 2.0
@@ -215,8 +213,3 @@ class MapAllocation(Task):
 
     def report_facts(self) -> Mapping[str, str]:
         return {"Examples": self.account}
-
-    def report_figures(self, results: "Results", runs: Sequence[int]) -> Sequence[Illustration]:
-        from ._figures import task_figures  # matplotlib is slow to import
-
-        return task_figures(self, results, runs)

@@ -1,6 +1,4 @@
 """Ears and calls that evolve in a habitat."""
 
-from ._animals import Caller, Ear
-from ._task import MatchedFilter
-
-__all__ = ["Caller", "Ear", "MatchedFilter"]
+from ._animals import Caller as Caller, Ear as Ear
+from ._task import MatchedFilter as MatchedFilter

@@ -9,7 +9,8 @@ import pandas as pd
 from jaxtyping import Array, Float
 
 from evojax_sensory import Results
-from evojax_sensory.senses import sound_energy, tuning_curve
+from evojax_sensory.senses import tuning_curve
+from evojax_sensory.senses.sound import sound_energy
 from evojax_sensory.settings import with_settings
 
 from ._animals import Ear

@@ -12,6 +12,7 @@ from evojax_sensory import Illustration, Results
 from evojax_sensory.reports import COLOURS, literal, panel_grid
 
 from ._animals import Ear
+from ._task import MatchedFilter
 
 _RUNS_SHOWN, _DEPTH_DB = 16, 60
 
@@ -61,3 +62,7 @@ def _draw(panel: Axes, task: Any, runs: pd.DataFrame) -> None:
     panel.set(xscale="log", xlim=task.hertz[[0, -1]], ylim=(top - _DEPTH_DB, top))
     panel.set(xlabel="Frequency (Hz)", ylabel="Level (dB SPL per Hz)")
     hertz_axis(panel.xaxis)
+
+
+def report_figures(task: MatchedFilter, results: Results, runs: Sequence[int]) -> Sequence[Illustration]:
+    return [tuning_and_spectra(results, {"": runs})]

@@ -6,7 +6,8 @@ import numpy as np
 from jaxtyping import Float
 
 from evojax_sensory import InputError, notify
-from evojax_sensory.senses import read_calls, read_once, sound_files
+from evojax_sensory.senses import read_calls, read_once
+from evojax_sensory.senses.sound import sound_files
 
 _LEAST_HEARD = 0.9  # of a call's energy
 

@@ -6,11 +6,10 @@ import pandas as pd
 
 from evojax_sensory import Illustration, InputError, Results, setting
 from evojax_sensory.reports import Estimate, bootstrap_estimate, mean_estimate
-from evojax_sensory.senses import Column, read_table
+from evojax_sensory.senses.tables import Column, read_table
 from evojax_sensory.studies import NEGATIVE, POSITIVE, Arm, Claim, Expected, Study, finished_among
 
-from . import _analysis as analysis
-from . import _study_figures as figures
+from . import _analysis as analysis, _study_figures as figures
 from ._figures import tuning_and_spectra
 from ._task import MatchedFilter
 

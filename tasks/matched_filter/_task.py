@@ -1,6 +1,6 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import equinox as eqx
 import jax
@@ -9,14 +9,11 @@ import jax.random as jr
 import numpy as np
 from jaxtyping import Array, ArrayLike, Float, PRNGKeyArray
 
-from evojax_sensory import Illustration, InputError, Real, Score, Task, Yardstick, derived, senses, setting
+from evojax_sensory import InputError, Real, Score, Task, Yardstick, derived, senses, setting
 from evojax_sensory.senses import Habitat
 
 from ._animals import Caller, Ear
 from ._spectra import call_spectra, mean_call_spectrum
-
-if TYPE_CHECKING:
-    from evojax_sensory import Results
 
 _DOMINANT_HZ = 3500.0
 _SHARPNESS = 0.0, 4.0  # as log₂: a bandwidth from all of the best frequency to a sixteenth of it
@@ -89,7 +86,7 @@ class MatchedFilter(Task):
                 raise InputError(
                     f"{name} is {hz:g}, outside {self.low_hz:g} to {self.high_hz:g} Hz. Change low_hz or high_hz."
                 )
-        background = nothing if self.background is None else senses.ambient_spectrum(self.background, hertz)
+        background = nothing if self.background is None else senses.sound.ambient_spectrum(self.background, hertz)
         return {"hertz": hertz, "recorded_call": call, "recorded_background": background, "usual_hz": usual}
 
     def individual(self, key: PRNGKeyArray) -> Ear | Caller:
@@ -133,7 +130,7 @@ class MatchedFilter(Task):
         information = self.information(chorus.calls, sensitivity).mean()
         of_predators = self._bits(self.predator_spectrum(), sensitivity, transmission=1.0)
         worth = (1 - self.predator_weight) * information + self.predator_weight * of_predators
-        cost = self.bandwidth_price * senses.sound_energy(1.0, sensitivity, self.hertz) / 1000
+        cost = self.bandwidth_price * senses.sound.sound_energy(1.0, sensitivity, self.hertz) / 1000
         tuning = {"best_hz": ear.best_hz, "bandwidth_hz": ear.bandwidth_hz, "mismatch_hz": ear.best_hz - call_hz}
         return Score(
             worth - cost, information=information, **tuning, call_hz=call_hz, predator_information=of_predators
@@ -191,7 +188,7 @@ class MatchedFilter(Task):
     def _bits(self, sounds: ArrayLike, sensitivity: Array, transmission: ArrayLike) -> Float[Array, "*trials"]:
         scene = sounds, self.background_spectrum(), sensitivity, self.hertz, transmission
         if self.formula == "literal":
-            return senses.literal_sound_information(*scene)
+            return senses.sound.literal_sound_information(*scene)
         return senses.sound_information(*scene, internal_noise=10 ** (self.internal_noise_db / 10))
 
     def _chorus(self, dominant_hz: Float[Array, " males"]) -> Chorus:
@@ -209,8 +206,3 @@ class MatchedFilter(Task):
     def report_facts(self) -> Mapping[str, str]:
         call, background = ("synthetic" if path is None else path.name for path in (self.call, self.background))
         return {"Call": f"{call}, with a dominant frequency of {self.usual_hz:.0f} Hz", "Background": background}
-
-    def report_figures(self, results: "Results", runs: Sequence[int]) -> Sequence[Illustration]:
-        from ._figures import tuning_and_spectra  # matplotlib is slow to import
-
-        return [tuning_and_spectra(results, {"": runs})]

@@ -7,7 +7,7 @@ import jax.random as jr
 import numpy as np
 from jaxtyping import Float
 
-from evojax_sensory import Illustration
+from evojax_sensory import Illustration, Results
 from evojax_sensory.reports import COLOURS, draw_patches, literal, new_figure, panel_grid, plot_means
 
 from ._experiments import CORRUPTED, LEVELS, accuracy_curves
@@ -93,3 +93,7 @@ def corruption_curves(lines: Mapping[str, Float[Any, "runs corrupted levels"]]) 
     return Illustration(
         "Accuracy against corruption", "Held-out pairs, with a share of one vector or both replaced by noise.", figure
     )
+
+
+def report_figures(task: Multisensory, results: Results, runs: Sequence[int]) -> Sequence[Illustration]:
+    return champion_figures(task, results.champion(runs[0]), runs[0])

@@ -11,7 +11,6 @@ from evojax_sensory.senses import (
     Components,
     Examples,
     as_glyph,
-    is_picture,
     paired,
     read_cepstrum,
     read_image,
@@ -19,6 +18,7 @@ from evojax_sensory.senses import (
     read_labelled_sounds,
     read_once,
 )
+from evojax_sensory.senses.images import is_picture
 
 from . import _synthetic as synthetic
 

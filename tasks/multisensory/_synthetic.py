@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from evojax_sensory.senses import Labelled, Sound, as_glyph, mel_cepstrum
+from evojax_sensory.senses import Labelled, as_glyph, mel_cepstrum
+from evojax_sensory.senses.sound import Sound
 
 TOP_HZ = 8000.0
 _RATE, _SECONDS, _SPEAKERS = 16_000, 0.16, 12

@@ -1,6 +1,6 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import equinox as eqx
 import jax
@@ -9,16 +9,13 @@ import jax.random as jr
 import numpy as np
 from jaxtyping import Array, ArrayLike, Bool, Float, Int, PRNGKeyArray
 
-from evojax_sensory import Illustration, Real, Score, Task, derived, setting
+from evojax_sensory import Real, Score, Task, derived, setting
 from evojax_sensory.costs import Costs, Usage
 from evojax_sensory.networks import MapGenes, on_sphere, patches
 from evojax_sensory.senses import draw_rows, held_out
 
 from ._hierarchy import Architecture, Hierarchy, Percept, Upbringing
 from ._inputs import probe_in, sense_inputs
-
-if TYPE_CHECKING:
-    from evojax_sensory import Results
 
 SENSES = "image", "sound"
 _STRONGEST_FEEDBACK = 10.0
@@ -183,8 +180,3 @@ class Multisensory(Task):
 
     def report_facts(self) -> Mapping[str, str]:
         return {"Examples": self.account}
-
-    def report_figures(self, results: "Results", runs: Sequence[int]) -> Sequence[Illustration]:
-        from ._figures import champion_figures  # matplotlib is slow to import
-
-        return champion_figures(self, results.champion(runs[0]), runs[0])

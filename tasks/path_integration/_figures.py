@@ -1,14 +1,15 @@
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from jaxtyping import Float
 from matplotlib.axes import Axes
 
-from evojax_sensory import Illustration
+from evojax_sensory import Illustration, Results
 from evojax_sensory.reports import COLOURS, animate, draw_wiring, new_figure, panel_grid
 
 from ._inspection import Watched
+from ._task import PathIntegration
 
 _SEARCH_REACH = 0.5
 
@@ -94,3 +95,20 @@ def wiring(networks: Mapping[str, Any]) -> Illustration:
         "on another. Below are one side's resting weights, and the time constants in steps of those that change."
     )
     return Illustration("Wiring", caption, figure)
+
+
+def report_figures(task: PathIntegration, results: Results, runs: Sequence[int]) -> Sequence[Illustration]:
+    from ._inspection import watch
+
+    ranked = results.runs.loc[list(runs)].sort_values("fitness")["run"].tolist()
+    best, median = ranked[-1], ranked[len(ranked) // 2]
+    networks = {f"Best: run {best}": results.champion(best), f"Median: run {median}": results.champion(median)}
+    watched = {title: watch(task, network, 48) for title, network in networks.items()}
+    first, whose = next(iter(networks)), f"The champion of run {best}"
+    return [
+        routes(watched),
+        journey_in_motion(watched[first], whose),
+        search_density({title: each.places[each.searching] for title, each in watched.items()}),
+        home_vector(watched[first], networks[first], whose),
+        wiring(networks),
+    ]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from evojax_sensory import InputError, notify
 from evojax_sensory.errors import listed
-from evojax_sensory.senses import Column, one_spelling, read_table
+from evojax_sensory.senses.tables import Column, one_spelling, read_table
 
 _UNNAMED = ("NA",)
 _PLACES = (

@@ -1,22 +1,19 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import jax
 import jax.numpy as jnp
 import jax.random as jr
 from jaxtyping import Array, Bool, Float, PRNGKeyArray
 
-from evojax_sensory import Illustration, Score, Task, setting
+from evojax_sensory import Score, Task, setting
 from evojax_sensory.costs import Costs
 from evojax_sensory.evolution import Gene
 from evojax_sensory.networks import CTRNN, AbstractWired, ModCTRNN, Plan
 
 from ._arena import FURTHEST_BEACON, MOTORS, SENSORS, Journey, draw_journeys, walk
 from ._routes import Route, homing_error, read_routes
-
-if TYPE_CHECKING:
-    from evojax_sensory import Results
 
 RADII = {"homed_0_01": 0.01, "homed": 0.03, "homed_0_1": 0.1}
 _USUAL_LEG = 1.3
@@ -56,7 +53,6 @@ class PathIntegration(Task):
     costs: Costs = setting(Costs(), "prices")
 
     def __check_init__(self) -> None:
-        Task.__check_init__(self)
         _ = self.plan  # which checks the sizes
 
     @property
@@ -110,20 +106,3 @@ class PathIntegration(Task):
 
     def answer_probe(self, individual: AbstractWired, stimulus: Route) -> Mapping[str, Float[Array, ""]]:
         return {"homing_error": jnp.abs(homing_error(self, individual.circuit(), stimulus, jr.key(0)))}
-
-    def report_figures(self, results: "Results", runs: Sequence[int]) -> Sequence[Illustration]:
-        from . import _figures as figures  # matplotlib is slow to import
-        from ._inspection import watch
-
-        ranked = results.runs.loc[list(runs)].sort_values("fitness")["run"].tolist()
-        best, median = ranked[-1], ranked[len(ranked) // 2]
-        networks = {f"Best: run {best}": results.champion(best), f"Median: run {median}": results.champion(median)}
-        watched = {title: watch(self, network, 48) for title, network in networks.items()}
-        first, whose = next(iter(networks)), f"The champion of run {best}"
-        return [
-            figures.routes(watched),
-            figures.journey_in_motion(watched[first], whose),
-            figures.search_density({title: each.places[each.searching] for title, each in watched.items()}),
-            figures.home_vector(watched[first], networks[first], whose),
-            figures.wiring(networks),
-        ]

@@ -9,6 +9,7 @@ from evojax_sensory import Illustration, Results
 from evojax_sensory.reports import new_figure, panel_grid, plot_means, strongest_figure
 
 from ._signals import BODY, bird
+from ._task import Retina
 
 _RUNS_SHOWN = 8
 
@@ -19,7 +20,7 @@ def draw_picture(axes: Axes, picture: Any) -> None:
     axes.spines[:].set_visible(True)
 
 
-def task_figures(task: Any, results: Results, runs: Sequence[int]) -> list[Illustration]:
+def report_figures(task: Retina, results: Results, runs: Sequence[int]) -> list[Illustration]:
     if task.signallers != "none":
         return [evolved_signals({role.capitalize(): (results, role) for role in task.partner_tasks()}, runs)]
     figures = [strongest_figure(results, results.strongest(runs[:5], same_total=True))]

@@ -9,6 +9,7 @@ from jaxtyping import Array, ArrayLike, Float, Int
 
 from evojax_sensory import InputError, notify
 from evojax_sensory.senses import read_image
+from evojax_sensory.senses.images import light_share_of_border
 
 BODY = 2
 """The rows of a bird that are not its tail: its head, and its wings."""
@@ -69,8 +70,7 @@ def _is_on_paper(picture: Float[np.ndarray, "height width"], side: int, path: Pa
     """A picture that fits the retina may be a pattern of any greys, so only a plain light border makes it a drawing."""
     if max(picture.shape) < side or np.ptp(picture) == 0:
         return False
-    border = np.concatenate([picture[[0, -1]].ravel(), picture[:, [0, -1]].ravel()])
-    light_share = np.mean(border > 0.5)
+    light_share = light_share_of_border(picture)
     if max(picture.shape) > side and 0.5 < light_share < _PLAIN_GROUND:
         raise InputError(
             f"The border of {path} is part light and part dark, so its ground is unclear. Give it a plain margin: "

@@ -9,7 +9,7 @@ import jax.random as jr
 import numpy as np
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, UInt32
 
-from evojax_sensory import Illustration, InputError, Real, Score, StimulusRange, Task, Yardstick, derived, setting
+from evojax_sensory import InputError, Real, Score, StimulusRange, Task, Yardstick, derived, setting
 from evojax_sensory.costs import Costs
 from evojax_sensory.networks import FeedForward
 
@@ -19,7 +19,6 @@ from ._signals import BODY, bird, read_signal, seen, views
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from evojax_sensory import Results
 
 PATTERN_SIDE = 4
 
@@ -163,11 +162,6 @@ class Retina(Task):
         from ._figures import draw_picture
 
         draw_picture(axes, stimulus[0].reshape(self.side, self.side))
-
-    def report_figures(self, results: "Results", runs: Sequence[int]) -> Sequence[Illustration]:
-        from ._figures import task_figures  # matplotlib is slow to import
-
-        return task_figures(self, results, runs)
 
 
 def _fingerprints(scenes: Float[Array, "scenes receptors"]) -> UInt32[Array, " scenes"]:

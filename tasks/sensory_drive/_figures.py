@@ -14,6 +14,7 @@ from evojax_sensory import Illustration, Results, senses
 from evojax_sensory.reports import COLOURS, new_figure, ordered_colours, plot_histories
 
 from ._males import BANDS, ornament
+from ._task import SensoryDrive
 
 Groups = Mapping[str, tuple[Results, Sequence[int]]]
 """By title, some runs that share their settings."""
@@ -125,3 +126,8 @@ def male_colours(groups: Groups) -> Illustration:
         "the correlation between his contrast with the background and the food's, in each run and on average."
     )
     return Illustration("Male colour over generations", caption, figure)
+
+
+def report_figures(task: SensoryDrive, results: Results, runs: Sequence[int]) -> Sequence[Illustration]:
+    groups = {"": (results, runs)}
+    return [sensitivities(groups), mosaics(groups), *([male_colours(groups)] if task.males else [])]

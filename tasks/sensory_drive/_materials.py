@@ -30,7 +30,7 @@ def read_materials(
     low: float | None,
     high: float | None,
     step: float,
-    negatives: senses.Negatives,
+    negatives: senses.light.Negatives,
 ) -> dict[str, Any]:
     """The wavelengths, and a row for each spectrum of each kind. `edges` places the synthetic colours."""
     tables = {
@@ -44,7 +44,7 @@ def read_materials(
     if wanted[1] - wanted[0] < 10 * step:
         raise InputError(f"{wanted[0]:g} to {wanted[1]:g} nm is under ten steps. Change low_nm, high_nm or step_nm.")
     named = {f"the {kind} {sources[kind].path}": table for kind, table in tables.items()}
-    start, stop = senses.common_range(named, *wanted)
+    start, stop = senses.light.common_range(named, *wanted)
     start, stop = low or start, high or stop  # what the user asked for is refused below, if it is not covered
     nm = np.linspace(start, stop, 1 + round((stop - start) / step))
     found = {}
@@ -53,7 +53,7 @@ def read_materials(
             found[kind] = _synthetic(kind, nm, edges)
             continue
         table: pd.DataFrame = senses.resample(tables[kind], nm, average=True)
-        found[kind] = senses.non_negative(table, str(source.path), negatives).T.to_numpy()
+        found[kind] = senses.light.non_negative(table, str(source.path), negatives).T.to_numpy()
     found["illuminant"] = found["illuminant"] / found["illuminant"].mean(1, keepdims=True)
     return {f"{kind}_spectra": spectra.astype(np.float32) for kind, spectra in found.items()} | {"wavelengths": nm}
 

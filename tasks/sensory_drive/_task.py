@@ -11,7 +11,6 @@ from jaxtyping import Array, Float, PRNGKeyArray
 from evojax_sensory import (
     Choice,
     Fixed,
-    Illustration,
     InputError,
     Real,
     Score,
@@ -25,7 +24,8 @@ from evojax_sensory.costs import Costs
 from evojax_sensory.evolution import Gene
 from evojax_sensory.networks import FeedForward
 from evojax_sensory.observers import gaussian_information
-from evojax_sensory.senses import AbstractMedium, Air, LightUnits, Negatives, Scale
+from evojax_sensory.senses import Air
+from evojax_sensory.senses.light import AbstractMedium, LightUnits, Negatives, Scale
 
 from ._eye import Viewer
 from ._males import Males, among_mates, ornament
@@ -35,7 +35,6 @@ from ._scenes import TARGETS, Scenes, channel_noise, draw_scenes, look_at
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from evojax_sensory import Results
 
 _MOST_CLASSES = 4
 _WEIGHT_LIMIT = 8.0
@@ -192,7 +191,9 @@ class SensoryDrive(Task):
 
     def read_probe(self, path: Path) -> Sequence[Float[np.ndarray, " nm"]]:
         table = senses.resample(senses.read_reflectances(path, prefix=None), self.wavelengths, average=True)
-        return list(senses.non_negative(table, str(path), self.negatives, can_be_set=False).T.to_numpy(np.float32))
+        return list(
+            senses.light.non_negative(table, str(path), self.negatives, can_be_set=False).T.to_numpy(np.float32)
+        )
 
     def answer_probe(self, individual: Viewer, stimulus: Float[Array, " nm"]) -> Mapping[str, Float[Array, ""]]:
         """The mean responses to a surface in the mate's place and in the food's, over some generations' scenes."""
@@ -222,9 +223,3 @@ class SensoryDrive(Task):
             mean = "" if kind == "illuminant" else f", with a mean reflectance of {100 * spectra.mean():.3g} %"
             facts[kind.capitalize()] = f"{len(spectra)} {'synthetic' if path is None else f'from {path.name}'}{mean}"
         return facts
-
-    def report_figures(self, results: "Results", runs: Sequence[int]) -> Sequence[Illustration]:
-        from ._figures import male_colours, mosaics, sensitivities  # matplotlib is slow to import
-
-        groups = {"": (results, runs)}
-        return [sensitivities(groups), mosaics(groups), *([male_colours(groups)] if self.males else [])]

@@ -1,5 +1,4 @@
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import jax
 import jax.numpy as jnp
@@ -12,13 +11,12 @@ from matplotlib.image import AxesImage
 from evojax_sensory import Illustration, Results
 from evojax_sensory.reports import COLOURS, jit_for_one_call, new_figure
 
-if TYPE_CHECKING:
-    from ._task import Tungara
+from ._task import Tungara
 
 _PAIRS_SHOWN, _RUNS_SHOWN = 3, 100
 
 
-def draw_sonogram(axes: Axes, sound: Float[np.ndarray, "steps bands"], task: "Tungara") -> AxesImage:
+def draw_sonogram(axes: Axes, sound: Float[np.ndarray, "steps bands"], task: Tungara) -> AxesImage:
     extent = 0, len(sound) * task.seconds_per_step, task.edges_hz[0], task.edges_hz[-1]
     axes.set(xlabel="Time (s)", ylabel="Frequency (Hz)")
     return axes.imshow(
@@ -26,7 +24,7 @@ def draw_sonogram(axes: Axes, sound: Float[np.ndarray, "steps bands"], task: "Tu
     )
 
 
-def sonograms(task: "Tungara") -> Illustration:
+def sonograms(task: Tungara) -> Illustration:
     def trials() -> Float[Array, "2 pairs steps bands"]:
         return task.at_moment(jnp.int32(0), jnp.int32(-1)).stimuli(jr.key(0))[:, :_PAIRS_SHOWN]
 
@@ -49,7 +47,7 @@ def sonograms(task: "Tungara") -> Illustration:
     return Illustration("What the networks heard", caption, figure)
 
 
-def responses(task: "Tungara", results: Results, finished: Sequence[int]) -> Illustration:
+def responses(task: Tungara, results: Results, finished: Sequence[int]) -> Illustration:
     runs = results.runs.loc[list(finished[:_RUNS_SHOWN])]
     champions = results.champions(runs["run"]).stacked
     quiet = np.zeros((2, task.steps, task.bands), np.float32)
@@ -71,3 +69,7 @@ def responses(task: "Tungara", results: Results, finished: Sequence[int]) -> Ill
         "Silence is never met in evolution, so a network may answer everything that is not noise."
     )
     return Illustration("Responses to call and noise", caption, figure)
+
+
+def report_figures(task: Tungara, results: Results, runs: Sequence[int]) -> Sequence[Illustration]:
+    return [sonograms(task), responses(task, results, runs)]

@@ -10,19 +10,8 @@ from jaxtyping import Float
 
 from evojax_sensory import InputError, notify
 from evojax_sensory.errors import listed
-from evojax_sensory.senses import (
-    Call,
-    FrogCall,
-    Sound,
-    band_edges,
-    find_calls,
-    read_calls,
-    read_once,
-    read_sound,
-    sonogram,
-    sound_files,
-    whole_call,
-)
+from evojax_sensory.senses import FrogCall, read_calls, read_once, read_sound
+from evojax_sensory.senses.sound import Call, Sound, band_edges, find_calls, sonogram, sound_files, whole_call
 
 WHINE_BANDS = (261.0, 1565.0)
 _WINDOW_FILLED = 0.5  # by a typical call, unless the step is given

@@ -7,7 +7,8 @@ from typing import Literal
 
 from evojax_sensory import InputError
 from evojax_sensory.errors import listed
-from evojax_sensory.senses import Clade, FrogCall, read_clade, read_once
+from evojax_sensory.senses import FrogCall, read_clade, read_once
+from evojax_sensory.senses.trees import Clade
 
 History = Literal["mimetic", "mirrored", "modern"]
 _SYNTHETIC = Path(__file__).with_name("synthetic_clade")

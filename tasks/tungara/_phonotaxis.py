@@ -10,7 +10,8 @@ from jaxtyping import Float
 
 from evojax_sensory import InputError, Results
 from evojax_sensory.errors import unknown_name
-from evojax_sensory.senses import CALL_COLUMNS, Column, call_with, read_table, species_key
+from evojax_sensory.senses.tables import CALL_COLUMNS, Column, call_with, read_table
+from evojax_sensory.senses.trees import species_key
 
 if TYPE_CHECKING:
     from ._task import Tungara

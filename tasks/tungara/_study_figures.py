@@ -6,7 +6,8 @@ import pandas as pd
 
 from evojax_sensory import Illustration, Results
 from evojax_sensory.reports import COLOURS, literal, new_figure, plot_means
-from evojax_sensory.senses import CALL_COLUMNS, CallSpace
+from evojax_sensory.senses.tables import CALL_COLUMNS
+from evojax_sensory.senses.trees import CallSpace
 
 from ._figures import draw_sonogram
 from ._generalisation import Generalisation

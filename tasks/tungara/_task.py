@@ -11,7 +11,6 @@ from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
 
 from evojax_sensory import (
     Bits,
-    Illustration,
     InputError,
     Score,
     StimulusRange,
@@ -23,7 +22,9 @@ from evojax_sensory import (
 )
 from evojax_sensory.costs import Costs
 from evojax_sensory.networks import Elman, Response
-from evojax_sensory.senses import SHEET_SUFFIXES, FrogCall, ambient_sonogram, whole_call
+from evojax_sensory.senses import FrogCall
+from evojax_sensory.senses.sound import ambient_sonogram, whole_call
+from evojax_sensory.senses.tables import SHEET_SUFFIXES
 
 from ._hearing import Ear, as_heard, clade_repertoire, probes, recorded_repertoire, synthetic_repertoire
 from ._histories import History, chosen_clade, every_call, stages_of, with_only_half_frequency
@@ -33,7 +34,6 @@ from ._stimuli import against_background, matched_noise, placed_calls, speckled
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from evojax_sensory import Results
 
 _BASELINE = 0.01  # fitness that does not depend on hearing, as in the paper
 _INDIFFERENCE = 0.01  # responses well below this do not decide a choice
@@ -248,11 +248,6 @@ class Tungara(Task):
             )
         return facts
 
-    def report_figures(self, results: "Results", runs: Sequence[int]) -> Sequence[Illustration]:
-        from ._figures import responses, sonograms  # matplotlib is slow to import
-
-        return [sonograms(self), responses(self, results, runs)]
-
 
 def _listen(
     network: Elman,
@@ -265,4 +260,11 @@ def _listen(
     If all lasted equally long, an oscillator could be timed to be on at the last step. Noise upsets its phase and
     so halves the answers, which is a local optimum that holds a quarter of all runs.
     """
-    return jax.vmap(lambda sound, flag: network.respond(sound, cost, woken_early=flag))(sounds, early)
+    at_rest = network.at_rest()
+    after_silence = network.step(at_rest, jnp.zeros(sounds.shape[-1]))
+
+    def trial(sound: Float[Array, "steps bands"], is_early: Bool[Array, ""]) -> Response:
+        context = jnp.where(is_early, after_silence.context, at_rest.context)  # all that the next step depends on
+        return network.respond(sound, cost, start=at_rest._replace(context=context))
+
+    return jax.vmap(trial)(sounds, early)

@@ -20,7 +20,7 @@ def batches(task, runs, **options):
     (group,) = group_cells({cell: setup.evolution for cell, setup in enumerate(experiment.setups)})
     fused, plain = (Batch(group, runs, target=target) for target in (FUSED, PLAIN))
     cells = np.resize(list(group.cells), runs).tolist()
-    return fused, plain, plain.seat(cells, [0] * runs, range(runs))
+    return fused, plain, plain.slots_for(cells, [0] * runs, range(runs))
 
 
 def scores(run, state):

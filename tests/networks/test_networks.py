@@ -34,10 +34,11 @@ def test_a_population_of_elman_networks_agrees_with_a_numpy_loop(sizes):
         np.testing.assert_allclose(responses.signalling[index], np.sum(activities**2), rtol=1e-5)
 
 
-def test_waking_early_is_one_more_step_of_silence():
+def test_a_response_can_start_from_any_state():
     net, sound = Elman(3, 4, 5, 1, key=jr.key(0), spread=3.0), np.ones((2, 3))
     expected, _ = elman_in_numpy(net, np.pad(sound, ((1, 0), (0, 0))))
-    np.testing.assert_allclose(net.respond(sound, woken_early=True).output, expected, rtol=1e-5)
+    after_silence = net.step(net.at_rest(), jnp.zeros(3))
+    np.testing.assert_allclose(net.respond(sound, start=after_silence).output, expected, rtol=1e-5)
     assert net(sound) != pytest.approx(expected, rel=1e-4)
 
 

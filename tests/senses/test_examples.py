@@ -9,17 +9,17 @@ from evojax_sensory import InputError, Notice
 from evojax_sensory.senses import (
     Components,
     Examples,
-    Sound,
     as_glyph,
     draw_rows,
     held_out,
     mel_cepstrum,
     paired,
-    read_columns,
     read_examples,
     read_labelled_images,
     read_labelled_sounds,
 )
+from evojax_sensory.senses.sound import Sound
+from evojax_sensory.senses.tables import read_columns
 
 ROWS = [f"{'iI'[n % 2]},s{n // 4},{n},{200.5 + n * n},{900 - n},7,x" for n in range(12)]
 CLEAN = "\n".join(["Vowel,Speaker,ID,F1 (Hz),F2 (Hz),room,note", *ROWS])

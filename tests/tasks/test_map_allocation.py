@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from evojax_sensory import InputError, evolve
+from evojax_sensory.task import without_inputs
 from evojax_sensory_tasks.map_allocation import MapAllocation
 from evojax_sensory_tasks.map_allocation._magnification import LAW, settled_lines
 
@@ -90,7 +91,7 @@ def test_a_probe_in_another_unit_is_refused(tmp_path, header, sign, probe, messa
 
 def test_a_map_that_was_stored_without_its_units_can_be_probed(tmp_path):
     fields = vars(trained_on(tmp_path, "pitch\nHz\n"))
-    stored = MapAllocation.restored(fields | {"feature_units": None}, {})
+    stored = without_inputs(MapAllocation, **fields | {"feature_units": None})
     assert probed(stored, tmp_path, "pitch\nHz\n70\n") == pytest.approx([2])
     with pytest.raises(InputError, match="units may differ"):
         probed(stored, tmp_path, "pitch\nkHz\n0.07\n")

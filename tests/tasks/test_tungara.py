@@ -40,7 +40,12 @@ def test_fitness_is_the_papers_formula_less_costs(formula):
     task = Tungara(formula=formula, steps=12, costs=Costs(1e-3, 1e-4, 1e-5))
     stimuli, signs = task.stimuli(jr.key(0)), set()
     score = jax.jit(lambda net: task.score(net, stimuli, None))
-    in_turn = jax.vmap(lambda net, sound, early: net.respond(sound, woken_early=early), (None, 0, 0))
+
+    def trial(net, sound, early):
+        start = jax.tree.map(lambda activity: early * activity, net.step(net.at_rest(), jnp.zeros(task.bands)))
+        return net.respond(sound, start=start)
+
+    in_turn = jax.vmap(trial, (None, 0, 0))
     respond = jax.jit(lambda net: jax.vmap(in_turn, (None, 0, None))(net, stimuli, jnp.arange(6) % 2 == 1))
     for seed in range(12):
         net = Tungara(weight_limit=1.5).individual(jr.key(seed))

@@ -17,9 +17,7 @@ has one for a function that XLA gets wrong.
 Both rewrites use `_fusion` to tell XLA where a kernel must begin and end.
 """
 
-from ._arctangent import may_meet_the_fault
-from ._fusion import as_one_kernel
-from ._mapping import map_population
-from ._quick_kernels import with_quick_kernels
-
-__all__ = ["as_one_kernel", "map_population", "may_meet_the_fault", "with_quick_kernels"]
+from ._arctangent import may_meet_the_fault as may_meet_the_fault
+from ._fusion import as_one_kernel as as_one_kernel
+from ._mapping import map_population as map_population
+from ._quick_kernels import with_quick_kernels as with_quick_kernels

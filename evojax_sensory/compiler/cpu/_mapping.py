@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 
 import jax
 import jax.numpy as jnp
-from jax.experimental.layout import Layout as MemoryLayout
-from jax.experimental.layout import with_layout_constraint
+from jax.experimental.layout import Layout as MemoryLayout, with_layout_constraint
 from jaxtyping import Array, Shaped
 
 from .. import _jaxprs

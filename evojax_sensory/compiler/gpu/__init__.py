@@ -11,9 +11,7 @@ The files, in the order of the work:
 6. `_cuda` compiles that for a card. `_host` builds the same text for a CPU, to test it.
 """
 
-from ._cuda import CudaLauncher
-from ._fusion import LoopOutcome, loop_outcomes, with_fused_loops
-from ._host import HostLauncher
-from ._kernel import AbstractLauncher
-
-__all__ = ["AbstractLauncher", "CudaLauncher", "HostLauncher", "LoopOutcome", "loop_outcomes", "with_fused_loops"]
+from ._cuda import CudaLauncher as CudaLauncher
+from ._fusion import LoopOutcome as LoopOutcome, loop_outcomes as loop_outcomes, with_fused_loops as with_fused_loops
+from ._host import HostLauncher as HostLauncher
+from ._kernel import AbstractLauncher as AbstractLauncher

@@ -44,7 +44,7 @@ def measure_throughput(experiment: Experiment, seconds: float = 2.0) -> Throughp
 
     plan = runner.groups[0]
     runs = min(plan.runs_per_shard, experiment.schedule.replicates * len(plan.cells))
-    slots = batch.seat(np.resize(plan.cells, runs).tolist(), [experiment.schedule.seed] * runs, range(runs))
+    slots = batch.slots_for(np.resize(plan.cells, runs).tolist(), [experiment.schedule.seed] * runs, range(runs))
     return Throughput(
         devices=f"{batch.mesh.size} × {batch.device.device_kind}",
         runs=runs,

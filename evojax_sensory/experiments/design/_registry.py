@@ -7,7 +7,7 @@ import types
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..._catalogue import registered
+from ..._catalogue import registered, registered_name
 from ...errors import InputError, unknown_name
 from ...task import Task
 from ._task_files import run_task_file, stands_alone
@@ -17,9 +17,8 @@ T = TypeVar("T")
 
 def source_of(cls: type, group: str) -> str | None:
     """How another process could find `cls`: by its registered name, or in its file. No plug-in is imported."""
-    for name, entry in registered(group).items():
-        if getattr(sys.modules.get(entry.module), entry.attr or "", None) is cls:
-            return name
+    if (name := registered_name(cls, group)) is not None:
+        return name
     module = sys.modules.get(cls.__module__)
     if module is None or not stands_alone(module) or cls.__module__ == "__main__":
         return None

@@ -10,7 +10,7 @@ from typing import Any
 from ..._user_paths import user_path
 from ...costs import Costs
 from ...errors import InputError, notify
-from ...evolution import NSGA2, AbstractAlgorithm
+from ...evolution import AbstractAlgorithm
 from ...settings import (
     NONE,
     describe_settings,
@@ -79,7 +79,7 @@ def design_experiment(
 def _lacks_prices(setup: Setup) -> bool:
     """Whether the front of performance against cost is asked for, and nothing has a price."""
     task, algorithm = setup.task, setup.algorithm
-    if not isinstance(algorithm, NSGA2) or algorithm.objectives or type(task).objectives_of is not Task.objectives_of:
+    if not algorithm.trades_performance_against_cost() or type(task).objectives_of is not Task.objectives_of:
         return False
     return (field := costs_field(task)) is not None and getattr(task, field) == Costs()
 

@@ -16,6 +16,7 @@ from ...settings import (
     setting,
 )
 from ...task import Task
+from ..store import RunNumbering
 from ._stages import staged_tasks
 
 TASK, ALGORITHM, SCHEDULE = "task", "algorithm", "schedule"
@@ -79,6 +80,10 @@ class Experiment:
     @property
     def schedule(self) -> Schedule:
         return self.base.schedule
+
+    @property
+    def numbering(self) -> RunNumbering:
+        return RunNumbering(self.schedule.replicates, len(self.cells))
 
 
 def owner_of(name: str, subjects: Mapping[str, Any]) -> tuple[str, str]:

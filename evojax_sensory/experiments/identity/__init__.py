@@ -3,8 +3,6 @@
 `_examiner` holds the test, which `Admission` applies before resuming, and `Recognition` before stored animals are used.
 """
 
-from ._admission import Admission
-from ._describing import manifest_of
-from ._recognition import Recognition
-
-__all__ = ["Admission", "Recognition", "manifest_of"]
+from ._admission import Admission as Admission
+from ._describing import manifest_of as manifest_of
+from ._recognition import Recognition as Recognition

@@ -8,7 +8,7 @@ from typing import NoReturn
 import numpy as np
 from jaxtyping import PyTree
 
-from ...engine import Batch, cast
+from ...engine import Batch, tasks_by_role
 from ...errors import InputError, listed
 from ..design import Experiment
 from ..store import (
@@ -138,7 +138,7 @@ class Admission:
         stored_inputs = read_inputs(run.shard.inputs[run.row], self._folder)
         if names := _changed_arrays(stored_inputs, inputs_of(cell.task)):
             yield f"what the task makes of its inputs ({listed(names, most=4)}) has changed"
-        genomes = {role: batch.group.anatomies[role].genome(task) for role, task in cast(cell.task).items()}
+        genomes = {role: batch.group.anatomies[role].genome(task) for role, task in tasks_by_role(cell.task).items()}
         if {role: describe_genome(genome) for role, genome in genomes.items()} != run.shard.described_genomes(run.row):
             yield "the genes of an individual have changed"
         if gone := [name for name in run.shard.columns if name not in batch.columns]:

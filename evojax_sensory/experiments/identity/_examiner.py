@@ -13,7 +13,7 @@ from typing import NamedTuple
 import jax
 from jaxtyping import PyTree
 
-from ...engine import Evolution, cast
+from ...engine import Evolution, tasks_by_role
 from ...errors import listed
 from ..design import former_values, gained_settings
 from ..store import CellFingerprints, Fingerprint, Folder, Manifest, StoredRun, read_fingerprints
@@ -132,7 +132,7 @@ def _arrays_difference(cell: Evolution, run: StoredRun) -> str | None:
     anatomies = cell.anatomies()
     if list(anatomies) != run.shard.roles:
         return f"the populations were {listed(run.shard.roles)} and are now {listed(list(anatomies))}"
-    for role, task in cast(cell.task).items():
+    for role, task in tasks_by_role(cell.task).items():
         stored = [(each.name, each.shape, type(each.kind)) for each in run.shard.genome(run.row, role).segments]
         today = [(each.name, each.shape, type(each.kind)) for each in anatomies[role].genome(task).segments]
         fixed = anatomies[role].arrays.keys() - {name for name, _, _ in today}

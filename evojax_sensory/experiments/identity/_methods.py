@@ -8,7 +8,7 @@ import equinox as eqx
 import jax
 import jax.random as jr
 
-from ...engine import Evolution, cast, column
+from ...engine import Evolution, column, tasks_by_role
 from ...errors import listed
 from ...settings import Configurable, describe_settings
 from ...task import FOCAL, Task
@@ -23,7 +23,7 @@ _PYTHON = f" in Python {sys.version_info.major}.{sys.version_info.minor}"  # who
 
 def living_code(task: Task) -> dict[str, str]:
     digests: dict[str, str] = {}
-    for role, of_role in cast(task).items():
+    for role, of_role in tasks_by_role(task).items():
         digests |= _of_methods(of_role, _OF_LIFE, role)
         for name, value in _python_values(of_role).items():
             digests[column(role, name) + _PYTHON] = digest_of_code([value])
@@ -32,7 +32,7 @@ def living_code(task: Task) -> dict[str, str]:
 
 def evolving_code(cell: Evolution) -> dict[str, str]:
     digests = living_code(cell.task)
-    for role, task in cast(cell.task).items():
+    for role, task in tasks_by_role(cell.task).items():
         digests |= _of_methods(task, _OF_EVOLUTION, role)
     algorithm = cell.algorithm
     roots = [*(getattr(type(algorithm), name) for name in _OF_ALGORITHMS), *_python_values(algorithm).values()]

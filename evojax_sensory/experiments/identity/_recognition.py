@@ -10,8 +10,8 @@ import jax
 
 from ...engine import Evolution, History
 from ...errors import InputError
-from ...settings import NONE, with_settings
-from ...task import Task, derived_names
+from ...settings import NONE, derived_names, with_settings
+from ...task import Task
 from ..store import StoredRun, StoredRuns
 from ._examiner import Examiner, Likeness, where
 from ._methods import changed_code, living_code, probing_code

@@ -16,7 +16,7 @@ from jaxtyping import PyTree
 from numpy.typing import ArrayLike, NDArray
 
 from ..._user_paths import user_path
-from ...engine import cast
+from ...engine import tasks_by_role
 from ...errors import InputError
 from ...evolution import Anatomy
 from ...task import FOCAL
@@ -253,7 +253,7 @@ class Results:
         return Path(self._scratch.name)
 
     def _model(self, run: int, role: str) -> Any:
-        task = cast(self.task(run))[role]
+        task = tasks_by_role(self.task(run))[role]
         if self.allowed_changes:
             self._require_stored_arrays(run, role, Anatomy.of(task))
         return eqx.filter_eval_shape(lambda: task.individual(jr.key(0)))

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...errors import InputError, TaskChanged, listed, notify
-from ...settings import Described, declared_settings, describe_settings, setting_arguments, with_settings
-from ...task import Task, derived_names, given_inputs
+from ...settings import Described, declared_settings, derived_names, describe_settings, with_settings
+from ...task import Task, with_inputs, without_inputs
 from .._diagnosis import explained
 from ..design import as_file, find_task, former_values
 from ..identity import Recognition
@@ -92,16 +92,12 @@ class StoredTasks:
         swept = self._manifest.cells[run % len(self._manifest.cells)]
         own = _as_settings(given, {name.removeprefix("task."): value for name, value in swept.items()}) | dict(staged)
         inputs = {name: array for name, array in self._runs.inputs(run).items() if name in derived_names(self._class)}
-        if not _makes_its_own_fields(self._class):
-            fields = {} if isinstance(given, type) else vars(given)
-            return self._class.restored(fields | setting_arguments(given, shared | own), inputs)
-
-        # Its own code must run, as it did when the cell was first made.
-        if not isinstance(given, type):
+        if not isinstance(given, type):  # its constructor has already run on these, and may not be repeatable
             present = describe_settings(given)
             shared = {name: x for name, x in shared.items() if name not in present or not _is_set(present[name], x)}
-        with given_inputs(self._class, inputs):
-            return with_settings(with_settings(given, shared), own)
+        make = functools.partial(without_inputs, self._class)
+        base = with_settings(given, shared, make=make)
+        return with_inputs(with_settings(base, own, make=make), inputs)
 
     @property
     def _class(self) -> type[Task]:
@@ -136,7 +132,7 @@ def _as_settings(task: Task | type[Task], stored: Mapping[str, Any]) -> dict[str
     for name, value in stored.items():
         if name.partition(".")[0] in fields:
             declared = described[name].declared if name in described else None
-            is_converted_by_its_type = declared is None or declared.is_part or declared.adapter is not None
+            is_converted_by_its_type = declared is None or declared.can_be_text
             values[name] = value if is_converted_by_its_type else from_toml_value(value)
     return values
 

@@ -11,7 +11,7 @@ import numpy as np
 from jaxtyping import PyTree
 from numpy.typing import NDArray
 
-from ...engine import LONGEST_STRIDE, Batch, Champion, RunState, cast
+from ...engine import LONGEST_STRIDE, Batch, Champion, RunState, tasks_by_role
 from ...evolution import Genome
 from ..design import Experiment
 from ..store import Checkpoints, Folder, Manifest, Shard, ShardPlan, save_inputs, write_snapshot
@@ -48,7 +48,7 @@ class ShardRunner:
         self.replicates, self.cells = np.divmod(plan.runs, len(experiment.cells))
         self.setups = [experiment.setups[cell] for cell in self.cells]
         seeds = [setup.schedule.seed for setup in self.setups]
-        self.slots = batch.seat(self.cells.tolist(), seeds, self.replicates.tolist())
+        self.slots = batch.slots_for(self.cells.tolist(), seeds, self.replicates.tolist())
         self.stored, self.seconds = stored, stored.seconds if stored else 0.0
         self.history = np.full((len(plan.runs), self.schedule.generations, len(batch.columns)), np.nan, np.float32)
         self._worker = ThreadPoolExecutor(1)
@@ -149,5 +149,5 @@ class ShardRunner:
         )
 
     def _genomes(self, cell: int) -> dict[str, Genome]:
-        tasks = cast(self.batch.group.cells[cell].task)
+        tasks = tasks_by_role(self.batch.group.cells[cell].task)
         return {role: self.batch.group.anatomies[role].genome(task) for role, task in tasks.items()}

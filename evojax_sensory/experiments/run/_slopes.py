@@ -12,14 +12,14 @@ from ...task import FOCAL
 
 def check_slopes(group: Group) -> None:
     """Only numbers can tell: a fitness may be differentiable in form, and yet flat everywhere."""
-    if not group.first.algorithm.needs_slopes:
+    if not group.first.algorithm.needs_gradients:
         return
 
     @jax.jit
     def has_slope() -> jax.Array:
         run = Run(group.first, group.anatomies, jr.key(0), Target(jax.default_backend(), plain=True))
-        slopes = run.evaluate(FOCAL, run.found({}), jr.key(1)).slopes
-        return jnp.stack([(abs(each) > 0).any() for each in jax.tree.leaves(slopes)]).any()
+        gradients = run.evaluate(FOCAL, run.found({}), jr.key(1)).gradients
+        return jnp.stack([(abs(each) > 0).any() for each in jax.tree.leaves(gradients)]).any()
 
     try:
         cause = "" if has_slope() else "every founder's is zero or not a number"

@@ -4,7 +4,8 @@ import hashlib
 
 import numpy as np
 
-from ...task import Task, derived_names
+from ...settings import derived_names
+from ...task import Task
 from ._arrays import Arrays, read_needed_arrays, write_arrays
 from ._folder import Folder
 

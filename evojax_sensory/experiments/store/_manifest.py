@@ -10,6 +10,7 @@ import tomli_w
 
 from ...errors import InputError
 from ...settings import NONE
+from ._numbering import RunNumbering
 from ._places import with_present_places, with_relative_places
 
 FORMAT = 2
@@ -127,8 +128,12 @@ class Manifest:
         return int(self.schedule["generations"])
 
     @property
+    def numbering(self) -> RunNumbering:
+        return RunNumbering(int(self.schedule["replicates"]), len(self.cells))
+
+    @property
     def run_count(self) -> int:
-        return int(self.schedule["replicates"]) * len(self.cells)
+        return self.numbering.run_count
 
     @property
     def latest_versions(self) -> dict[str, str]:

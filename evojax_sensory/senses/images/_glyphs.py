@@ -3,6 +3,8 @@
 import numpy as np
 from jaxtyping import Float
 
+from ._ground import light_share_of_border
+
 GLYPH_SIDE = 32
 
 
@@ -10,10 +12,9 @@ def as_glyph(picture: Float[np.ndarray, "height width"]) -> Float[np.ndarray, "3
     """A mark on a plain ground, made light on dark, cropped, and centred at full size in a square. Blank stays so."""
     from PIL import Image
 
-    border = np.concatenate([picture[[0, -1]].ravel(), picture[:, [0, -1]].ravel()])
-    ink = (
-        picture.max() - picture if np.median(border) > (picture.min() + picture.max()) / 2 else picture - picture.min()
-    )
+    middle_grey = float(picture.min() + picture.max()) / 2
+    is_on_paper = light_share_of_border(picture, middle_grey) > 0.5
+    ink = picture.max() - picture if is_on_paper else picture - picture.min()
     if not ink.any():
         return np.zeros((GLYPH_SIDE, GLYPH_SIDE), np.float32)
     rows, columns = np.nonzero(ink > ink.max() / 2)

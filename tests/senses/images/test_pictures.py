@@ -7,7 +7,8 @@ import tifffile
 from PIL import ExifTags, Image, ImageCms, ImageOps
 
 from evojax_sensory import InputError
-from evojax_sensory.senses import image_files, linear_light, read_image, read_luminance
+from evojax_sensory.senses import read_image, read_luminance
+from evojax_sensory.senses.images import image_files, linear_light
 
 RANDOM = np.random.default_rng(0)
 DEEP = RANDOM.integers(0, 65_536, (20, 30), np.uint16)

@@ -14,7 +14,7 @@ def test_a_folder_from_two_spectrometers_has_the_range_that_both_cover(tmp_path)
     catches = senses.catch_table(senses.read_reflectances(tmp_path), FLAT)
     np.testing.assert_allclose(catches, NM.sum() / 1000, rtol=1e-5)
     with pytest.raises(InputError, match=r"covers 280\.13 to 719\.63 nm.* low_nm to 280\.13 and high_nm to 719\.63"):
-        senses.common_range({"it": senses.read_reflectances(tmp_path)}, 260, 750)
+        senses.light.common_range({"it": senses.read_reflectances(tmp_path)}, 260, 750)
 
 
 def test_a_range_may_lose_the_tail_of_a_receptors_curve_but_not_its_body():

@@ -18,12 +18,14 @@ def test_energy_and_information_are_the_integrals_of_the_equations():
 
     scene = calls, background, sensitivity, HERTZ, transmission
     energy = integral(calls * transmission)
-    np.testing.assert_allclose(senses.sound_energy(calls, sensitivity, HERTZ, transmission), energy, rtol=1e-4)
+    np.testing.assert_allclose(senses.sound.sound_energy(calls, sensitivity, HERTZ, transmission), energy, rtol=1e-4)
     at_ear = np.log2(1 + energy / (integral(background) + 500))
     np.testing.assert_allclose(senses.sound_information(*scene, internal_noise=500), at_ear, rtol=1e-4)
     printed = np.log2(integral((calls + background) * transmission)) - np.log2(integral(background * transmission))
-    np.testing.assert_allclose(senses.literal_sound_information(*scene), printed, rtol=1e-4)
-    np.testing.assert_allclose(senses.literal_sound_information(*scene[:-1], transmission / 1e4), printed, rtol=1e-4)
+    np.testing.assert_allclose(senses.sound.literal_sound_information(*scene), printed, rtol=1e-4)
+    np.testing.assert_allclose(
+        senses.sound.literal_sound_information(*scene[:-1], transmission / 1e4), printed, rtol=1e-4
+    )
 
 
 def test_a_tuning_curve_is_scipys_gammatone_and_its_area_is_its_bandwidth():
@@ -47,9 +49,9 @@ def test_real_backgrounds_agree_with_welchs_method(field_data, name):
     samples, rate = soundfile.read(path := field_data / "calls" / name)
     hertz, power = signal.welch(samples, rate, nperseg=440)
     inside = (hertz >= 300) & (hertz <= 8000)
-    spectrum = senses.ambient_spectrum(path, hertz[inside])
+    spectrum = senses.sound.ambient_spectrum(path, hertz[inside])
     assert np.abs(10 * np.log10(spectrum / (power[inside] / power[inside].mean()))).max() < 0.5
-    bands = np.square(senses.ambient_sonogram(path, np.arange(1025, 5026, 1000), 0.01, 50)).mean(0)
+    bands = np.square(senses.sound.ambient_sonogram(path, np.arange(1025, 5026, 1000), 0.01, 50)).mean(0)
     expected = power[21:101].reshape(4, 20).sum(1)
     np.testing.assert_allclose(bands, expected / expected.sum(), rtol=0.1)
 
@@ -65,4 +67,4 @@ def test_real_backgrounds_agree_with_welchs_method(field_data, name):
 def test_a_background_that_cannot_serve_is_refused(tmp_path, samples, rate, message):
     soundfile.write(path := tmp_path / "place.wav", samples / 2, rate)
     with pytest.raises(InputError, match=message):
-        senses.ambient_sonogram(path, np.linspace(500, 3000, 6), 0.01, 50)
+        senses.sound.ambient_sonogram(path, np.linspace(500, 3000, 6), 0.01, 50)

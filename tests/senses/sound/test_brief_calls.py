@@ -4,7 +4,8 @@ import soundfile
 from scipy import signal
 
 from evojax_sensory import InputError
-from evojax_sensory.senses import FrogCall, Sound, band_edges, find_calls, read_calls, read_sound
+from evojax_sensory.senses import FrogCall, read_calls, read_sound
+from evojax_sensory.senses.sound import Sound, band_edges, find_calls
 from evojax_sensory_tasks.matched_filter import MatchedFilter
 from evojax_sensory_tasks.tungara import Tungara
 

@@ -4,7 +4,8 @@ import pytest
 from scipy import signal
 
 from evojax_sensory import InputError
-from evojax_sensory.senses import FrogCall, Sound, band_edges, find_calls, read_sound, sonogram, whole_call
+from evojax_sensory.senses import FrogCall, read_sound
+from evojax_sensory.senses.sound import Sound, band_edges, find_calls, sonogram, whole_call
 
 FROGS = "physalaemus_cuvieri.wav", "physalaemus_centralis.wav"
 EDGES = np.linspace(261, 1565, 16)

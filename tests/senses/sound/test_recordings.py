@@ -4,7 +4,8 @@ import pytest
 import soundfile
 
 from evojax_sensory import InputError
-from evojax_sensory.senses import read_cepstrum, read_labelled_sounds, read_sound, sound_files
+from evojax_sensory.senses import read_cepstrum, read_labelled_sounds, read_sound
+from evojax_sensory.senses.sound import sound_files
 
 TONE = 0.5 * np.sin(2 * np.pi * 1000 * np.arange(22_050) / 44_100)
 FORMS = [("wav", "PCM_16"), ("wav", "PCM_24"), ("WAV", "FLOAT"), ("wav", "PCM_U8"), ("flac", None), ("mp3", None)]

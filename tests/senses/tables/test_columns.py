@@ -1,11 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from evojax_sensory import InputError, Notice
-from evojax_sensory.senses import Column, read_table
+from evojax_sensory.senses.tables import Column, read_table
 
 COLUMNS = [
     Column("species", "text", required=True),

@@ -1,7 +1,8 @@
 import pytest
 
 from evojax_sensory import InputError, Notice
-from evojax_sensory.senses import read_columns, read_examples
+from evojax_sensory.senses import read_examples
+from evojax_sensory.senses.tables import read_columns
 
 pytestmark = pytest.mark.filterwarnings("ignore::evojax_sensory.Notice")
 BODY = "a,１.５,2\nb,3,4\na,5,6\n"

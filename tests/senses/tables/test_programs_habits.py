@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from evojax_sensory import Notice
-from evojax_sensory.senses import Column, read_columns, read_examples, read_reflectances, read_table
+from evojax_sensory.senses import read_examples, read_reflectances
+from evojax_sensory.senses.tables import Column, read_columns, read_table
 
 POINTS = [[300, 20], [400, 35], [500, 30]]
 

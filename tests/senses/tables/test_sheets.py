@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from evojax_sensory import InputError
-from evojax_sensory.senses import Column, read_columns, read_table
+from evojax_sensory.senses.tables import Column, read_columns, read_table
 
 SHARE = [Column("share", "share")]
 

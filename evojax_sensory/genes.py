@@ -8,7 +8,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import ArrayLike
 
-from ..errors import InputError
+from .errors import InputError
 
 
 @dataclasses.dataclass(frozen=True)

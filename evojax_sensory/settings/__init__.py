@@ -1,0 +1,15 @@
+"""Modules whose fields are settings: declared with units and limits, checked, and set by dotted name."""
+
+from ._checking import NONE as NONE
+from ._configurable import (
+    Configurable as Configurable,
+    Declared as Declared,
+    declared_settings as declared_settings,
+    kinds_of as kinds_of,
+)
+from ._dotted_names import (
+    Described as Described,
+    describe_settings as describe_settings,
+    with_settings as with_settings,
+)
+from ._fields import derived as derived, derived_names as derived_names, setting as setting
