@@ -1,6 +1,5 @@
 from ._api import calibrate as calibrate, check as check, evolve as evolve
-from ._configure import configure as configure
-from .engine import population_map as population_map
+from .engine import configure as configure, population_map as population_map
 from .errors import (
     InputError as InputError,
     Notice as Notice,

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple, overload
 
 from ._catalogue import registered_figures
 from ._conducting import announce_shortfalls, conduct, hand_over
-from ._configure import configure
 from ._progress import progress_display
 from ._unsaved import Unsaved
 from ._user_paths import user_path
 from .costs import AMES_SHARES, Costs, Usage
+from .engine import configure, our_programs
 from .errors import InputError
 from .evolution import AbstractAlgorithm
 from .experiments import (
@@ -110,6 +110,7 @@ def evolve(  # type: ignore[misc]
     return carry_out(experiment, out, on, progress)
 
 
+@our_programs()
 def carry_out(
     experiment: Experiment, out: str | os.PathLike[str] | None, on: Slurm | None = None, progress: bool = True
 ) -> Results | None:

@@ -33,11 +33,16 @@ def unknown_name(what: str, name: str, known: Iterable[str]) -> InputError:
     """An error for a misspelt name, which suggests the nearest valid one."""
     options = list(known)
     nearest = difflib.get_close_matches(name.lower(), options, n=1)
-    nearest = nearest or [option for option in options if name.lower() in option.split(".")]
-    hint = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(options) or 'none'}."
+    if not nearest:  # it may be one word of a dotted name
+        nearest = [option for option in options if name.lower() in option.split(".")]
+    choices = ", ".join(options) if options else "none"
+    hint = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {choices}."
     return InputError(f"There is no {what} {name!r}. {hint}")
 
 
 def listed(names: Sequence[str], most: int = 20) -> str:
     """For a message, which should not run on for pages."""
-    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
+    shown = ", ".join(names[:most])
+    if len(names) <= most:
+        return shown
+    return f"{shown} and {len(names) - most} more"

@@ -43,6 +43,11 @@ class Score(eqx.Module):
     def measures(self) -> dict[str, Float[Array, "*population"]]:
         return dict(zip(self._names, self._values, strict=True))
 
+    @property
+    def columns(self) -> dict[str, Float[Array, "*population"]]:
+        """The fitness and then the measures, as tables have them."""
+        return {"fitness": self.fitness} | self.measures
+
 
 class Yardstick(NamedTuple):
     """The payoff of the best possible brain, and of one without the sense, on the same stimuli.
@@ -86,11 +91,14 @@ class EvolvedRuns(Protocol):
     def population(self, run: int) -> Sequence[PyTree]: ...
 
 
-_ModuleType: Any = type(eqx.Module)
+if TYPE_CHECKING:  # type checkers cannot follow `type(…)`, and would then let a misspelt setting pass
+    from equinox._module._module import _ModuleMeta as _ModuleType
+else:
+    _ModuleType = type(eqx.Module)
 
 
 @dataclass_transform(field_specifiers=(dataclasses.field, eqx.field))
-class _TaskType(_ModuleType):  # type: ignore[misc]
+class _TaskType(_ModuleType):
     """A task is made in two steps: Equinox sets and checks its settings, and then it reads its inputs."""
 
     def __call__(cls: Any, /, *args: Any, **settings: Any) -> Any:

@@ -6,7 +6,7 @@ from pathlib import Path
 import hypothesis
 import pytest
 
-from evojax_sensory import configure
+from evojax_sensory.engine import configure, our_programs
 
 os.environ.setdefault("EVOJAX_SENSORY_PLAIN", "0")  # so that our rewrites are tested on a JAX that has just come out
 configure(cores=int(os.environ.get("TEST_DEVICES", "2")))
@@ -15,6 +15,13 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compiled_as_our_programs():
+    """Tests that call the engine directly then share the cache on disk, and multiply in full float32 on a GPU."""
+    with our_programs():
+        yield
 
 
 @pytest.fixture(scope="session")

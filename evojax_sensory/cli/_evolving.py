@@ -47,7 +47,7 @@ def run(
     chosen, swept = pairs("--set", settings), pairs("--sweep", sweep)
     cells = [pairs("--cell", text.split(",")) for text in cell or []]
     from .._api import carry_out
-    from .._configure import configure
+    from ..engine import configure
     from ..experiments import design_experiment
 
     configure()

@@ -43,7 +43,7 @@ def bench(
     """Measure a task's throughput, compile time and memory on this machine."""
     import jax
 
-    from .._configure import configure
+    from ..engine import configure
     from ..experiments import design_experiment, measure_throughput
 
     configure()

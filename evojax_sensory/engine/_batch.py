@@ -5,10 +5,9 @@ serves a whole sweep, and a resumed run meets the same program as an unbroken on
 """
 
 import functools
-import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -20,7 +19,7 @@ from numpy.typing import NDArray
 
 from ..compiler import Target, compiler_options, usual_target
 from ..errors import InputError
-from ._cells import STATIC_ARRAY_WARNING, Group
+from ._cells import Group, static_arrays_refused
 from ._devices import (
     INDIVIDUALS,
     RUNS,
@@ -32,18 +31,33 @@ from ._devices import (
     spread_individuals,
     without_empty_operands,
 )
-from ._evolution import Run, RunState, run_key
+from ._evolution import RunState
 from ._generations import SLOTS, alone, in_lockstep
 from ._judging import Champion, judge
+from ._keys import run_key
+from ._run import Run
+from ._scope import matmul_precision
 
 LONGEST_STRIDE = 256
 """The most generations that one call advances, and so the most whose records a device holds."""
 
 
+ProgramName = Literal["found", "advance", "judge"]
+_LONGEST_TO_COMPILE_FIRST: tuple[ProgramName, ...] = ("advance", "found", "judge")
+
+
+class _RunArguments(NamedTuple):
+    """What tells one run of a group from another. Each array has a row for every run."""
+
+    settings: dict[int, Any]  # by their place in the flattened `Evolution`
+    seed: Any
+    replicate: Any
+
+
 class Slots(NamedTuple):
     """The runs now in a batch."""
 
-    arguments: PyTree  # on the devices, with a row for every slot
+    arguments: _RunArguments  # on the devices, with a row for every slot
     places: NDArray[np.intp]  # the slot of each run
 
 
@@ -79,25 +93,28 @@ class Batch:
         """The names of what is recorded in each generation."""
         self._by_run = NamedSharding(self.mesh, PartitionSpec(RUNS))
         self._everywhere = NamedSharding(self.mesh, PartitionSpec())
-        self._compiled: dict[str, Future[Any]] = {}
+        self._compiled: dict[ProgramName, Future[Any]] = {}
 
         first_cell = next(iter(group.cells))
         self._argument_shapes = self._shapes(self._rows([first_cell], [0], [0]))
-        founders = {
-            role: {
-                name: jax.ShapeDtypeStruct((self.size, group.first.population, *array.shape), array.dtype)
-                for name, array in anatomy.arrays.items()
-            }
-            for role, anatomy in group.anatomies.items()
-            if inherits
-        }
-        with warnings.catch_warnings():
-            warnings.filterwarnings("error", message=STATIC_ARRAY_WARNING)
-            self.traced = {"found": self._trace(Run.found, self._shapes(founders))}
+        self.traced: dict[ProgramName, Any] = {}
+        with static_arrays_refused():
+            self.traced["found"] = self._trace(Run.found, self._inherited_shapes())
             self.state_shapes = self._shapes(self.traced["found"].out_info)
-            numbers = self._shapes(np.zeros(self.size, np.int32))
-            self.traced["advance"] = self._trace(self._advance, self.state_shapes, numbers)
-            self.traced["judge"] = self._trace(_judge_if, self.state_shapes, numbers)
+            a_number_each = self._shapes(np.zeros(self.size, np.int32))
+            self.traced["advance"] = self._trace(self._advance, self.state_shapes, a_number_each)
+            self.traced["judge"] = self._trace(_judge_if, self.state_shapes, a_number_each)
+
+    def _inherited_shapes(self) -> dict[str, dict[str, jax.ShapeDtypeStruct]]:
+        """Of the founders' arrays, by role, if they will be given."""
+        if not self.inherits:
+            return {}
+
+        def for_everyone(array: Any) -> jax.ShapeDtypeStruct:
+            shape = (self.size, self.group.first.population, *array.shape)
+            return _described(shape, array.dtype, self._by_run)
+
+        return {role: jax.tree.map(for_everyone, anatomy.arrays) for role, anatomy in self.group.anatomies.items()}
 
     def for_target(self, target: Target) -> "Batch":
         """The same runs in the same slots, by another path."""
@@ -127,16 +144,18 @@ class Batch:
     def _shared(self) -> PyTree:
         return jax.device_put(self.group.shared, self._everywhere)
 
-    def compile(self, *names: str) -> None:
+    def compile(self, *names: ProgramName) -> None:
         """Start compiling these programs, or else all, in the background. Each is waited for when first called."""
         pool = ThreadPoolExecutor(2)
-        for name in names or ("advance", "found", "judge"):
-            if name not in self._compiled:
-                options = compiler_options(self.target, looping=name == "advance", program=self.traced[name].jaxpr)
-                self._compiled[name] = pool.submit(self.traced[name].lower().compile, options)
+        for name in names or _LONGEST_TO_COMPILE_FIRST:
+            if name in self._compiled:
+                continue
+            traced = self.traced[name]
+            options = compiler_options(self.target, looping=name == "advance", program=traced.jaxpr)
+            self._compiled[name] = pool.submit(traced.lower().compile, options)
         pool.shutdown(wait=False)
 
-    def program(self, name: str) -> Any:
+    def program(self, name: ProgramName) -> Any:
         if name not in self._compiled:
             self.compile(name)
         return self._compiled[name].result()
@@ -157,8 +176,8 @@ class Batch:
         places = device * self.per_device + turn
         return Slots(self.to_devices(self._rows(cells, seeds, replicates), places), places)
 
-    def _rows(self, cells: Sequence[int], seeds: Sequence[int], replicates: Sequence[int]) -> PyTree:
-        return self.group.per_run(cells), np.asarray(seeds, np.uint32), np.asarray(replicates, np.uint32)
+    def _rows(self, cells: Sequence[int], seeds: Sequence[int], replicates: Sequence[int]) -> _RunArguments:
+        return _RunArguments(self.group.per_run(cells), np.asarray(seeds, np.uint32), np.asarray(replicates, np.uint32))
 
     def to_devices(self, rows: PyTree, places: NDArray[np.intp]) -> PyTree:
         """Put a row for each run in its slot. Idle slots hold copies of the first run."""
@@ -195,33 +214,33 @@ class Batch:
         return jax.tree.map(lambda leaf: _described((self.size, *leaf.shape[1:]), leaf.dtype, self._by_run), tree)
 
     def _trace(self, function: Callable[..., PyTree], *per_run: PyTree) -> Any:
+        """The program that applies `function(run, *rows)` to every slot of every device."""
         spread = functools.partial(spread_individuals, self.mesh.shape[INDIVIDUALS])
 
         def on_one_device(shared: dict[int, Any], *rows: PyTree) -> PyTree:
             def one_run(row: PyTree) -> PyTree:
-                (arguments, seed, replicate), *rest = row
-                evolution = self.group.with_arguments(shared | arguments)
-                return function(
-                    Run(evolution, self.group.anatomies, run_key(seed, replicate), self.target, spread), *rest
-                )
+                arguments, *rest = row
+                evolution = self.group.with_arguments(shared | arguments.settings)
+                key = run_key(arguments.seed, arguments.replicate)
+                run = Run(evolution, self.group.anatomies, key, self.target, spread)
+                return function(run, *rest)
 
             if self.takes_runs_in_turn:
                 return lax.map(one_run, rows)
             return in_turns(jax.vmap(one_run, axis_name=SLOTS), rows, self.at_once)
 
-        by_run = self._by_run.spec
-        specs = PartitionSpec(), by_run, *[by_run] * len(per_run)
+        shared = jax.tree.map(lambda leaf: _described(leaf.shape, leaf.dtype, self._everywhere), self.group.shared)
+        rows = (self._argument_shapes, *per_run)
+        row_specs = [self._by_run.spec] * len(rows)
         program = jax.shard_map(
             without_empty_operands(self.target.with_quick_kernels(on_one_device)),
             mesh=self.mesh,
-            in_specs=specs,
-            out_specs=by_run,
+            in_specs=(self._everywhere.spec, *row_specs),
+            out_specs=self._by_run.spec,
             check_vma=False,
         )
-        shared = jax.tree.map(lambda leaf: _described(leaf.shape, leaf.dtype, self._everywhere), self.group.shared)
-        chosen = jax.config.jax_default_matmul_precision  # type: ignore[attr-defined]
-        with jax.default_matmul_precision(chosen or "highest"):  # accelerators would round to 10 bits or fewer
-            return jax.jit(program, out_shardings=self._by_run).trace(shared, self._argument_shapes, *per_run)
+        with jax.default_matmul_precision(matmul_precision()):
+            return jax.jit(program, out_shardings=self._by_run).trace(shared, *rows)
 
     def _advance(self, run: Run, state: RunState, until: Int[Array, ""]) -> tuple[RunState, Array]:
         @jax.jit
@@ -233,7 +252,8 @@ class Batch:
         def is_going(now: RunState) -> Bool[Array, ""]:
             return (now.generation < until) & ~run.is_over(now)
 
-        blank = jnp.full((LONGEST_STRIDE, *step.eval_shape(state)[1].shape), jnp.nan)
+        _, one_record = step.eval_shape(state)
+        blank = jnp.full((LONGEST_STRIDE, *one_record.shape), jnp.nan)
         loop = alone if self.takes_runs_in_turn else in_lockstep
         return loop(step, is_going, state, blank)
 

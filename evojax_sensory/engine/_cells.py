@@ -3,10 +3,11 @@
 Floats and arrays are arguments of the program, so cells may differ in them. All else is part of it.
 """
 
+import contextlib
 import dataclasses
 import functools
 import warnings
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any
 
 import equinox as eqx
@@ -16,8 +17,11 @@ import numpy as np
 
 from ..compiler import Target
 from ..evolution import Anatomy
-from ._evolution import Evolution, Run
+from ._evolution import Evolution
 from ._judging import judge
+from ._run import Run
+
+STATIC_ARRAY_WARNING = "A JAX array is being set as static"
 
 
 @dataclasses.dataclass
@@ -48,12 +52,14 @@ class Group:
     def shared(self) -> dict[int, Any]:
         """The arrays that are the same in every cell, and so need not be copied for every run."""
         first, *others = self.leaves.values()
-        arrays = {place: first[place] for place in self.arguments if eqx.is_array(first[place])}
-        return {
-            place: array
-            for place, array in arrays.items()
-            if all(leaves[place] is array or np.array_equal(leaves[place], array) for leaves in others)
-        }
+
+        def is_shared(place: int) -> bool:
+            array = first[place]
+            if not eqx.is_array(array):
+                return False
+            return all(leaves[place] is array or np.array_equal(leaves[place], array) for leaves in others)
+
+        return {place: first[place] for place in self.arguments if is_shared(place)}
 
     def per_run(self, cells: Sequence[int]) -> dict[int, Any]:
         """The other arguments, stacked for runs of these cells."""
@@ -75,41 +81,48 @@ class Group:
             function: what is to be traced; by default, a whole run.
             likely: the places of values that a similar cell needed. Trying those apart makes the search shorter.
         """
-        leaves = jax.tree.leaves(self.first)
-
-        def whole_run(evolution: Evolution) -> Any:
-            run = Run(evolution, self.anatomies, jax.random.key(0), Target("cpu", plain=True))
-            state = run.found({})
-            return run.step(state), judge(run, state)
-
-        def with_arguments(arguments: dict[int, Any]) -> Any:
-            return (function or whole_run)(self.with_arguments(arguments))
-
-        def can_trace(places: list[int]) -> bool:
-            arguments = {place: jnp.asarray(leaves[place]) for place in places}
-            try:
-                with warnings.catch_warnings():
-                    warnings.filterwarnings("error", message=STATIC_ARRAY_WARNING)
-                    jax.eval_shape(with_arguments, arguments)
-            except Exception:
-                if not places:
-                    raise
-                return False
-            return True
-
-        def needed(places: list[int]) -> list[int]:
-            if can_trace(places):
-                return []
-            half = len(places) // 2
-            return places if half == 0 else needed(places[:half]) + needed(places[half:])
-
+        can_trace = functools.partial(self._can_trace, function or self._whole_run)
         can_trace([])  # a fault that has nothing to do with tracing the settings is the user's to see
-        found = needed([place for place in self.arguments if place not in likely])
-        found += [place for place in self.arguments if place in likely and not can_trace([place])]
-        return group_cells(self.cells, self.compiled_in.union(found))
+        unlikely = [place for place in self.arguments if place not in likely]
+        needed = _untraceable(unlikely, can_trace)
+        needed += [place for place in self.arguments if place in likely and not can_trace([place])]
+        return group_cells(self.cells, self.compiled_in.union(needed))
+
+    def _whole_run(self, evolution: Evolution) -> Any:
+        run = Run(evolution, self.anatomies, jax.random.key(0), Target("cpu", plain=True))
+        state = run.found({})
+        return run.step(state), judge(run, state)
+
+    def _can_trace(self, function: Callable[[Evolution], Any], places: list[int]) -> bool:
+        """Whether the function works with tracers in these places of the first cell. With none, a fault is raised."""
+        leaves = jax.tree.leaves(self.first)
+        arguments = {place: jnp.asarray(leaves[place]) for place in places}
+        try:
+            with static_arrays_refused():
+                jax.eval_shape(lambda traced: function(self.with_arguments(traced)), arguments)
+        except Exception:
+            if not places:
+                raise
+            return False
+        return True
 
 
-STATIC_ARRAY_WARNING = "A JAX array is being set as static"
+def _untraceable(places: list[int], can_trace: Callable[[list[int]], bool]) -> list[int]:
+    """Finds them by halving, since most places are traceable and each trial is slow."""
+    if can_trace(places):
+        return []
+    if len(places) == 1:
+        return places
+    half = len(places) // 2
+    return _untraceable(places[:half], can_trace) + _untraceable(places[half:], can_trace)
+
+
+@contextlib.contextmanager
+def static_arrays_refused() -> Iterator[None]:
+    """Equinox only warns of a tracer in a static field, but that setting must then be compiled in."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", message=STATIC_ARRAY_WARNING)
+        yield
 
 
 def group_cells(cells: dict[int, Evolution], compiled_in: frozenset[int] = frozenset()) -> list[Group]:
@@ -134,5 +147,8 @@ def _mark(leaf: Any, compiled_in: bool) -> Hashable:
     if isinstance(leaf, float):
         return leaf if compiled_in else float
     if _is_data(leaf):
-        return leaf.shape, leaf.dtype, np.asarray(leaf).tobytes() if compiled_in else None
-    return (type(leaf), leaf) if isinstance(leaf, Hashable) else id(leaf)
+        contents = np.asarray(leaf).tobytes() if compiled_in else None
+        return leaf.shape, leaf.dtype, contents
+    if isinstance(leaf, Hashable):
+        return type(leaf), leaf
+    return id(leaf)

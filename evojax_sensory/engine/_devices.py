@@ -8,7 +8,7 @@ import jax
 import numpy as np
 from jax import lax
 from jax.sharding import Mesh
-from jaxtyping import PyTree
+from jaxtyping import Array, PyTree
 
 from ..compiler import evaluated, pad_population
 from ..errors import InputError
@@ -25,7 +25,8 @@ class Layout(NamedTuple):
 
 def all_devices() -> list[Any]:
     """Those of this host, which must be the only one: each host would try to save runs that it does not hold."""
-    if (hosts := jax.process_count()) > 1:
+    hosts = jax.process_count()
+    if hosts > 1:
         raise InputError(
             f"JAX is running on {hosts} hosts, as on a TPU slice or after jax.distributed.initialize(), and "
             "evolution uses the devices of one. Run it on a single host, or spread it over machines with --on slurm."
@@ -43,18 +44,19 @@ def layout_on_accelerators(runs: int, population: int, cards: Sequence[Any], mos
     """Each scores all of its runs together, or else takes them in turns of one size."""
     mesh = _device_mesh(runs, population, cards)
     share = math.ceil(runs / mesh.shape[RUNS])
-    turns = math.ceil(share / (most_at_once or share))
+    turns = math.ceil(share / most_at_once) if most_at_once else 1
     at_once = math.ceil(share / turns)
     return Layout(mesh, turns * at_once, at_once)
 
 
 def in_turns(function: Callable[[PyTree], PyTree], rows: PyTree, at_once: int) -> PyTree:
     """`function(rows)`, a few rows at a time. Unlike `lax.map`'s batches, these can have a named axis."""
-    count = len(jax.tree.leaves(rows)[0])
+    count = _row_count(rows)
     if count == at_once:
         return function(rows)
     by_turn = jax.tree.map(lambda array: array.reshape(count // at_once, at_once, *array.shape[1:]), rows)
-    return jax.tree.map(lambda array: array.reshape(count, *array.shape[2:]), lax.map(function, by_turn))
+    results = lax.map(function, by_turn)
+    return jax.tree.map(lambda array: array.reshape(count, *array.shape[2:]), results)
 
 
 def without_empty_operands(function: Callable[..., PyTree]) -> Callable[..., PyTree]:
@@ -78,7 +80,9 @@ def without_empty_operands(function: Callable[..., PyTree]) -> Callable[..., PyT
 def _device_mesh(runs: int, population: int, devices: Sequence[Any]) -> Mesh:
     """Runs go side by side. Devices that no run is left for take parts of the populations."""
     across_runs = min(runs, len(devices))
-    across_individuals = max(1, min(len(devices) // across_runs, population // _FEWEST_INDIVIDUALS))
+    devices_per_run = len(devices) // across_runs
+    useful_parts = max(1, population // _FEWEST_INDIVIDUALS)
+    across_individuals = min(devices_per_run, useful_parts)
     grid = np.array(devices[: across_runs * across_individuals]).reshape(across_runs, across_individuals)
     return Mesh(grid, (RUNS, INDIVIDUALS))
 
@@ -87,8 +91,20 @@ def spread_individuals(parts: int, function: Callable[[PyTree], PyTree], populat
     """Each of `parts` devices holds the whole population, scores its own part, and is told the others' scores."""
     if parts == 1:
         return function(population)
-    size = len(jax.tree.leaves(population)[0])
+    size = _row_count(population)
     share = math.ceil(size / parts)
     start = share * lax.axis_index(INDIVIDUALS)
-    part = jax.tree.map(lambda x: lax.dynamic_slice_in_dim(pad_population(x, share * parts), start, share), population)
-    return jax.tree.map(lambda x: lax.all_gather(x, INDIVIDUALS, tiled=True)[:size], function(part))
+
+    def own_part(array: Array) -> Array:
+        return lax.dynamic_slice_in_dim(pad_population(array, share * parts), start, share)
+
+    def from_all_devices(array: Array) -> Array:
+        gathered: Array = lax.all_gather(array, INDIVIDUALS, tiled=True)
+        return gathered[:size]
+
+    own_scores = function(jax.tree.map(own_part, population))
+    return jax.tree.map(from_all_devices, own_scores)
+
+
+def _row_count(tree: PyTree) -> int:
+    return len(jax.tree.leaves(tree)[0])

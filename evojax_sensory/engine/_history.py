@@ -2,20 +2,23 @@
 
 import operator
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
 
 import equinox as eqx
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Bool, Float, Int
+from jaxtyping import Array, ArrayLike, Bool, Int, Shaped
 
 from ..errors import InputError, unknown_name
 from ..task import Score, Task
+from ._statistics import Record
 
 _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
-_CONDITION = re.compile(rf"\s*([\w.]+)\s*({'|'.join(_COMPARISONS)})\s*([-+]?\d*\.?\d+(?:e[-+]?\d+)?)\s*")
+_NUMBER = r"[-+]?\d*\.?\d+(?:e[-+]?\d+)?"
+_CONDITION = re.compile(rf"\s*(?P<column>[\w.]+)\s*(?P<comparison>[<>]=?)\s*(?P<bound>{_NUMBER})\s*")
+_AND = re.compile(r"\band\b|[,&]+")
 
 
 class Condition(eqx.Module):
@@ -27,14 +30,21 @@ class Condition(eqx.Module):
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        if not (match := _CONDITION.fullmatch(text)):
+        match = _CONDITION.fullmatch(text)
+        if match is None:
             raise InputError(f"The criterion cannot be {text!r}. Write it as 'mean_fitness>0.8 and best_error<0.1'.")
-        return cls(match[1], match[2], float(match[3]))
+        return cls(match["column"], match["comparison"], float(match["bound"]))
 
-    def holds(self, record: Mapping[str, Float[Array, ""]]) -> Bool[Array, ""]:
+    def holds(self, record: Record) -> Bool[Array, ""]:
         if self.column not in record:
             raise unknown_name("record for a criterion called", self.column, record)
-        return jnp.asarray(_COMPARISONS[self.comparison](record[self.column], self.bound))
+        compare = _COMPARISONS[self.comparison]
+        return jnp.asarray(compare(record[self.column], self.bound))
+
+
+class Verdict(NamedTuple):
+    stages_completed: Int[Array, ""]  # by this generation: 1 or 0
+    streak: Int[Array, ""] | None  # from which the next generation starts
 
 
 class History(eqx.Module):
@@ -52,39 +62,53 @@ class History(eqx.Module):
     @classmethod
     def of(cls, stages: Sequence[Task], criterion: str | None, generations: int) -> Self:
         """`stages` are the same task with other floats."""
-        conditions = () if criterion is None else tuple(map(Condition.parse, re.split(r"\band\b|[,&]+", criterion)))
-        if len({jax.tree.structure(stage) for stage in stages}) > 1:
-            raise InputError("The stages make tasks of different forms. Stage only settings that change no size.")
-        changes = {}
-        for place, leaves in enumerate(zip(*map(jax.tree.leaves, stages), strict=True)):
-            if isinstance(leaves[0], str) or all(np.array_equal(leaf, leaves[0]) for leaf in leaves):
-                continue  # text that a task derives from its settings only describes them
-            if isinstance(leaves[0], int) or len(set(map(np.shape, leaves))) > 1:
-                raise InputError("The stages change a size, which is fixed for a whole run. Stage other settings.")
-            changes[place] = np.stack(leaves)
-        return cls(changes, conditions, generations)
+        conditions = [] if criterion is None else [Condition.parse(text) for text in _AND.split(criterion)]
+        return cls(_changing_leaves(stages), tuple(conditions), generations)
 
     def stage_count(self, task: Task) -> int:
-        return len(next(iter(self.changes.values()))) if self.changes else task.stage_count()
+        if not self.changes:
+            return task.stage_count()
+        return len(next(iter(self.changes.values())))
 
     def task_in(self, stage: Int[Array, ""], task: Task) -> Task:
         leaves, structure = jax.tree.flatten(task)
         for place, values in self.changes.items():
             leaves[place] = jnp.asarray(values)[stage]
-        return jax.tree.unflatten(structure, leaves)  # type: ignore[no-any-return]
+        staged: Task = jax.tree.unflatten(structure, leaves)
+        return staged
 
     def first_streak(self) -> Int[Array, ""] | None:
         """The generations in a row that have met the criterion. It is counted only if one is not enough."""
         return None if self.generations == 1 else jnp.int32(0)
 
-    def passes(
-        self, task: Task, scores: Score, record: Mapping[str, Float[Array, ""]], streak: Int[Array, ""] | None
-    ) -> tuple[Int[Array, ""], Int[Array, ""] | None]:
-        """1 if this generation completes a stage and else 0, and the streak that the next one starts from."""
-        verdicts = [each.holds(record) for each in self.criterion]
-        met = jnp.asarray(jnp.stack(verdicts).all() if verdicts else task.meets_criterion(scores), jnp.int32)
+    def verdict(self, task: Task, scores: Score, record: Record, streak: Int[Array, ""] | None) -> Verdict:
+        """Whether the generation with these scores and this record completes a stage."""
+        met = jnp.asarray(self._is_met(task, scores, record), jnp.int32)
         if streak is None:
-            return met, None
+            return Verdict(met, None)
         streak = jnp.where(met, streak + 1, 0)
         is_complete = streak == self.generations
-        return is_complete.astype(jnp.int32), jnp.where(is_complete, 0, streak)
+        return Verdict(is_complete.astype(jnp.int32), jnp.where(is_complete, 0, streak))
+
+    def _is_met(self, task: Task, scores: Score, record: Record) -> Shaped[ArrayLike, ""]:
+        if not self.criterion:
+            return task.meets_criterion(scores)
+        return jnp.stack([condition.holds(record) for condition in self.criterion]).all()
+
+
+def _changing_leaves(stages: Sequence[Task]) -> dict[int, Shaped[np.ndarray, "stages ..."]]:
+    if len({jax.tree.structure(stage) for stage in stages}) > 1:
+        raise InputError("The stages make tasks of different forms. Stage only settings that change no size.")
+    leaves_by_stage = [jax.tree.leaves(stage) for stage in stages]
+    changes = {}
+    for place, values in enumerate(zip(*leaves_by_stage, strict=True)):
+        first = values[0]
+        if isinstance(first, str):  # text that a task derives from its settings only describes them
+            continue
+        if all(np.array_equal(value, first) for value in values):
+            continue
+        shapes = {np.shape(value) for value in values}
+        if isinstance(first, int) or len(shapes) > 1:
+            raise InputError("The stages change a size, which is fixed for a whole run. Stage other settings.")
+        changes[place] = np.stack(values)
+    return changes

@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 from ..compiler import PLAIN_SWITCH, Target, fused_target, plain_is_asked_for
 from ._batch import Batch, Slots
-from ._evolution import Purpose, Run, RunState
+from ._evolution import RunState
+from ._keys import Purpose
+from ._run import Member, Run
 
 if TYPE_CHECKING:
     from ..compiler.gpu import LoopOutcome
@@ -23,6 +25,8 @@ _MOST_DIFFERING_IN_A_RUN = 0.5  # so that one wrong cell is not lost among many
 _LIVES_ALONE = 16
 _RACE_SECONDS = 0.05  # for each lap
 _LAPS = 3
+_MOST_GENERATIONS_IN_A_LAP = 64
+_LONGEST_CAUSE = 300  # characters
 
 
 class PathChoice(NamedTuple):
@@ -51,17 +55,22 @@ def choose_path(usual: Batch, race: bool = True) -> PathChoice:
     except _Disagreement as disagreement:
         return PathChoice(usual, f"The fused kernels do not agree with XLA: {disagreement}.", is_fault=True)
     except Exception as error:  # XLA's path works without them, whatever went wrong
-        first_line = (str(error).strip() or type(error).__name__).splitlines()[0]
-        return PathChoice(usual, f"The fused kernels could not be built or run: {first_line[:300]}", is_fault=True)
+        return PathChoice(usual, f"The fused kernels could not be built or run: {_in_brief(error)}", is_fault=True)
+
+
+def _in_brief(error: Exception) -> str:
+    lines = str(error).strip().splitlines()
+    return lines[0][:_LONGEST_CAUSE] if lines else type(error).__name__
 
 
 def describe_loops(outcomes: list["LoopOutcome"]) -> str:
     if not outcomes:
         return "A life has no loop to fuse, or it prints or calls back to Python."
-    sentences = [f"Loops fused: {sum(not loop.obstacle for loop in outcomes)} of {len(outcomes)}."]
-    for steps, _, obstacle in dict.fromkeys(loop for loop in outcomes if loop.obstacle):
-        loop = "A while loop" if steps is None else f"A loop of {steps:,} steps"
-        sentences.append(f"{loop} is left to XLA because {obstacle}.")
+    unfused = [loop for loop in outcomes if loop.obstacle]
+    sentences = [f"Loops fused: {len(outcomes) - len(unfused)} of {len(outcomes)}."]
+    for loop in dict.fromkeys(unfused):
+        subject = "A while loop" if loop.steps is None else f"A loop of {loop.steps:,} steps"
+        sentences.append(f"{subject} is left to XLA because {loop.obstacle}.")
     return " ".join(sentences)
 
 
@@ -100,10 +109,9 @@ def _every_kind_of_life(run: Run, state: RunState) -> PyTree:
     def of_role(role: str) -> PyTree:
         key = run.key_for(role, Purpose.LIFE, state)
         stimuli = run.stimuli(role, state, key)
-        some = state.populations[role].genes.of(np.arange(_LIVES_ALONE) % run.evolution.population)
-        alone = lax.map(
-            lambda member: run.live_alone(role, state, member, stimuli), (some, jr.split(key, _LIVES_ALONE))
-        )
+        some_genes = state.populations[role].genes.of(np.arange(_LIVES_ALONE) % run.evolution.population)
+        members = Member(some_genes, jr.split(key, _LIVES_ALONE))
+        alone = lax.map(lambda member: run.live_alone(role, state, member, stimuli), members)
         return run.scores(role, state, key), run.evaluate(role, state, key).gradients, alone
 
     return [of_role(role) for role in run.tasks]
@@ -135,5 +143,5 @@ def _seconds_per_generation(batch: Batch, slots: Slots, founders: RunState) -> f
         return (time.perf_counter() - began) / int(np.max(states.generation))
 
     lap(1)  # the first call also loads the kernels
-    generations = int(np.clip(_RACE_SECONDS / lap(1), 1, 64))
+    generations = int(np.clip(_RACE_SECONDS / lap(1), 1, _MOST_GENERATIONS_IN_A_LAP))
     return min(lap(generations) for _ in range(_LAPS))

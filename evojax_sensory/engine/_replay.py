@@ -16,8 +16,10 @@ from jaxtyping import Array, Float, PRNGKeyArray, PyTree
 
 from ..evolution import Genes
 from ..task import Score
-from ._evolution import Purpose, Run, RunState, column
+from ._evolution import RunState, column
 from ._judging import as_outcomes, fresh_keys, fresh_round
+from ._keys import Purpose
+from ._run import Run
 
 Lives = dict[str, dict[str, Float[Array, " lives"]]]
 """By role, the fitness and each measure in every life, under the names that runs.csv gives them."""
@@ -29,11 +31,11 @@ def champions_lives(run: Run, shake: Float[Array, ""], state: RunState, champion
     lives = {}
     for role in run.tasks:
         one_round = functools.partial(fresh_round, run, role, state, champions[role])
-        scores, yardstick = lax.map(one_round, fresh_keys(run, role, state))
-        measures = as_outcomes(scores.measures, has_yardstick=yardstick is not None)
+        scores, payoffs = lax.map(one_round, fresh_keys(run, role, state))
+        measures = as_outcomes(scores.measures, has_yardstick=payoffs is not None)
         lives[role] = _named(role, Score(scores.fitness, **measures))
-        if yardstick is not None:
-            ideal, blind = yardstick.payoffs.T
+        if payoffs is not None:
+            ideal, blind = payoffs.ideal_and_blind.T
             lives[role] |= {column(role, "ideal"): ideal, column(role, "blind"): blind}
     return lives
 
@@ -42,11 +44,15 @@ def founders_lives(run: Run, shake: Float[Array, ""], inherited: Mapping[str, Ma
     """The lives of which the history's first generation has the means."""
     run = _ShakenRun(run, shake)
     state = run.found(inherited)
-    return {role: _named(role, run.scores(role, state, run.key_for(role, Purpose.LIFE, state))) for role in run.tasks}
+    lives = {}
+    for role in run.tasks:
+        scores = run.scores(role, state, run.key_for(role, Purpose.LIFE, state))
+        lives[role] = _named(role, scores)
+    return lives
 
 
 def _named(role: str, scores: Score) -> dict[str, Float[Array, " lives"]]:
-    return {column(role, name): values for name, values in {"fitness": scores.fitness, **scores.measures}.items()}
+    return {column(role, name): values for name, values in scores.columns.items()}
 
 
 class _ShakenRun(Run):

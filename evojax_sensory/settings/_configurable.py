@@ -41,10 +41,12 @@ def _adopt_fields_of_plain_bases(cls: type) -> None:
     for base in cls.__bases__:
         if issubclass(base, Configurable) or not dataclasses.is_dataclass(base):
             continue
-        for field in dataclasses.fields(base):
-            if field.name not in cls.__annotations__:
-                cls.__annotations__[field.name] = typing.get_type_hints(base)[field.name]
-                setattr(cls, field.name, field)
+        declared_here = inspect.get_annotations(cls)
+        adopted = [field for field in dataclasses.fields(base) if field.name not in declared_here]
+        annotations = typing.get_type_hints(base)
+        cls.__annotations__ = {field.name: annotations[field.name] for field in adopted} | declared_here
+        for field in adopted:
+            setattr(cls, field.name, field)
 
 
 def _checked_field(cls: type, name: str) -> Any:

@@ -11,8 +11,8 @@ import pandas as pd
 import tomli_w
 
 from .._conducting import conduct, hand_over
-from .._configure import configure
 from .._user_paths import user_path
+from ..engine import configure
 from ..errors import InputError, NotFinished, RunsFailed, notify, unknown_name
 from ..experiments import (
     FORMAT,

@@ -7,7 +7,7 @@ from scipy import stats
 
 from evojax_sensory.compiler import Target
 from evojax_sensory.engine import Batch, group_cells
-from evojax_sensory.engine._evolution import Purpose
+from evojax_sensory.engine._keys import Purpose
 from evojax_sensory.experiments import design_experiment, registered
 from tests.compiler.kernels import FUSED
 

@@ -9,8 +9,7 @@ from typing import NamedTuple
 import jax
 import numpy as np
 
-from ..._compile_cache import without_compile_cache
-from ...engine import LONGEST_STRIDE, Batch, Slots, choose_path
+from ...engine import LONGEST_STRIDE, Batch, Slots, choose_path, without_compile_cache
 from ..design import Experiment
 from ..run import Runner
 

@@ -3,8 +3,7 @@
 import math
 from typing import NamedTuple, Self
 
-from ..._machine import usable_memory
-from ...engine import all_devices
+from ...engine import all_devices, usable_memory
 
 UNKNOWN = math.inf
 """Memory that only the job will know. Nothing is refused for the want of it."""

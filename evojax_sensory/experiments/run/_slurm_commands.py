@@ -6,7 +6,7 @@ import subprocess
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..._machine import SLURM_MEMORY_VARIABLES
+from ...engine import SLURM_MEMORY_VARIABLES
 from ...errors import InputError
 
 _ARRAY_IS_TOO_LARGE = "job array|submit limit|MaxSubmit"

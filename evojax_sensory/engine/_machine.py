@@ -19,7 +19,7 @@ SLURM_MEMORY_VARIABLES = {
 
 def usable_cores() -> int:
     allowed: int = loky.cpu_count()  # by affinity, and by a container's quota
-    return min(allowed, int(os.environ.get("SLURM_CPUS_ON_NODE") or allowed))
+    return min(allowed, _from_environment("SLURM_CPUS_ON_NODE", default=allowed))
 
 
 def usable_memory() -> int:
@@ -27,10 +27,15 @@ def usable_memory() -> int:
     return min([psutil.virtual_memory().total, *_slurm_limits(), *_cgroup_limits()])
 
 
+def _from_environment(variable: str, default: int) -> int:
+    text = os.environ.get(variable)
+    return int(text) if text else default
+
+
 def _slurm_limits() -> Iterator[int]:
     """Not every cluster enforces these through cgroups."""
     for size, count in SLURM_MEMORY_VARIABLES.items():
-        mebibytes = int(os.environ.get(size) or 0) * int(os.environ.get(count) or 1)
+        mebibytes = _from_environment(size, default=0) * _from_environment(count, default=1)
         if mebibytes:  # 0 is all that the node has
             yield mebibytes * 2**20
 
@@ -50,5 +55,8 @@ def _cgroup_limits() -> Iterator[int]:
 
 
 def _limit_in(file: Path) -> Iterator[int]:
-    if os.access(file, os.R_OK) and (text := file.read_text().strip()) != "max":
+    if not os.access(file, os.R_OK):
+        return
+    text = file.read_text().strip()
+    if text != "max":
         yield int(text)

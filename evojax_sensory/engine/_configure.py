@@ -1,4 +1,4 @@
-"""The JAX settings that must be made before its first operation."""
+"""The one JAX setting that holds for the whole process: how many CPU devices there are."""
 
 import functools
 import os
@@ -6,42 +6,35 @@ from pathlib import Path
 
 import jax
 
-from ._compile_cache import cache_compilations
+from ..errors import InputError, notify
 from ._machine import usable_cores
-from .compiler import rewrites_are_allowed
-from .errors import InputError, notify
-
-# One of XLA's code generators makes running sums five times slower.
-_WITHOUT_TILED_EMITTER = "--xla_backend_extra_options=xla_cpu_disable_tiled_emitter"
 
 
 def configure(cores: int | None = None) -> None:
-    """Let JAX use every core, multiply in full float32, and keep compiled programs on disk. Call it first.
+    """Let JAX use every core, by making each a device. Call it before anything else uses JAX.
 
-    `evolve` and the command call it themselves. A device count, a precision or a cache folder that has already
-    been chosen, through JAX's own settings or environment variables, is left as it is. So is the
-    `xla_backend_extra_options` of `XLA_FLAGS`, which it otherwise sets, unless plain JAX is in use.
+    `evolve` and the command call it themselves. A device count that has already been chosen, through JAX's own
+    settings or environment variables, is left as it is. Nothing else about JAX changes.
 
     Args:
         cores: how many cores to use; by default, all that this process, its container and its Slurm job may use.
     """
     if cores is not None and cores < 1:
         raise InputError(f"cores must be at least 1, got {cores}.")
-    cache_compilations()
-    if jax.config.jax_default_matmul_precision is None:  # type: ignore[attr-defined]
-        jax.config.update("jax_default_matmul_precision", "highest")  # a GPU would probe in 10 bits what evolved in 24
-    flags = _xla_flags()
-    if rewrites_are_allowed() and "xla_backend_extra_options" not in flags:
-        os.environ["XLA_FLAGS"] = f"{_WITHOUT_TILED_EMITTER} {flags}".strip()
-    chosen = jax.config.jax_num_cpu_devices > 0 or "xla_force_host_platform_device_count" in flags  # type: ignore[attr-defined]
-    if cores is None and chosen:
-        return
-    cores = cores or usable_cores()
+    if cores is None:
+        if _device_count_is_chosen():
+            return
+        cores = usable_cores()
     try:
         jax.config.update("jax_num_cpu_devices", cores)
     except RuntimeError:
         if jax.default_backend() == "cpu" and jax.device_count() != cores:
             _say_too_late(jax.device_count(), cores)
+
+
+def _device_count_is_chosen() -> bool:
+    in_flags = "xla_force_host_platform_device_count" in _xla_flags()
+    return in_flags or jax.config.jax_num_cpu_devices > 0  # type: ignore[attr-defined]
 
 
 def _xla_flags() -> str:

@@ -1,15 +1,18 @@
-"""Settings that hold several numbers get the checks of single ones."""
+"""Settings are converted and checked as a module is made, however many numbers they hold."""
 
+import dataclasses
 import math
 from pathlib import Path
 
+import equinox as eqx
 import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from evojax_sensory import Bits, InputError, Real, setting
+from evojax_sensory import Bits, InputError, Real, derived, setting
 from evojax_sensory.evolution import Anatomy
 from evojax_sensory.settings import Configurable, with_settings
+from evojax_sensory.task import with_inputs, without_inputs
 from tests.toys import Peak
 
 
@@ -75,3 +78,56 @@ def test_the_bounds_of_genes_are_checked_one_by_one(kind, cause):
 
     with pytest.raises(InputError, match=cause):
         Anatomy.of(Bounded()).genome(Bounded())
+
+
+def test_a_classes_own_checks_meet_converted_values():
+    seen = []
+
+    class Ear(Configurable):
+        bands: int = eqx.field(static=True, default=3)
+        gain: float = eqx.field(default=1.0, converter=abs)
+
+        def __check_init__(self):
+            seen.append((self.bands, self.gain))
+
+    Ear(bands="12", gain=-2)
+    assert seen == [(12, 2.0)]
+    assert type(seen[0][1]) is float
+
+
+def test_settings_of_a_plain_base_and_of_an_own_constructor_are_checked():
+    class Noisy(eqx.Module):
+        noise: float = setting(0.1, "", ge=0)
+
+    class Listener(Noisy, Peak):
+        pass
+
+    class Doubled(Configurable):
+        size: int = setting(1, "", le=10)
+
+        def __init__(self, half):
+            self.size = 2 * half
+
+    assert Listener(noise="0.5").noise == 0.5
+    with pytest.raises(InputError, match="noise cannot be -1"):
+        Listener(noise=-1)
+    with pytest.raises(InputError, match="size cannot be 12"):
+        Doubled(6)
+
+
+def test_inputs_are_read_once_for_each_task_and_never_inherited(tmp_path):
+    opened = []
+
+    class Recorded(Peak):
+        file: Path = tmp_path / "a"
+        name: str = derived()
+
+        def read_inputs(self):
+            opened.append(self.file.name)
+            return {"name": self.file.name}
+
+    first = Recorded()
+    second = dataclasses.replace(first, file=str(tmp_path / "b"))
+    restored = with_inputs(without_inputs(Recorded), {"name": np.array("stored")})
+    assert (first.name, second.name, restored.name) == ("a", "b", "stored")
+    assert opened == ["a", "b"]

@@ -7,7 +7,7 @@ import psutil
 import pytest
 from loky.backend import context
 
-from evojax_sensory import _machine
+from evojax_sensory.engine import _machine
 
 MIB = 2**20
 

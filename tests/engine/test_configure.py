@@ -1,43 +1,37 @@
 """JAX's settings, the user's choices among them, and the cache of compiled programs."""
 
+import contextlib
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import jax
 import jax.numpy as jnp
 import pytest
-from jax.experimental.compilation_cache import compilation_cache
 
-from evojax_sensory import InputError, Notice, Score, _compile_cache, configure, evolve
-from evojax_sensory.engine import Batch, group_cells
+from evojax_sensory import InputError, Notice, Score, configure, evolve
+from evojax_sensory.engine import Batch, _compile_cache, group_cells, our_programs
 from evojax_sensory.experiments import design_experiment, measure_throughput
 from tests.toys import Peak
-
-CACHE_SETTINGS = (
-    "jax_compilation_cache_dir",
-    "jax_compilation_cache_max_size",
-    "jax_persistent_cache_min_compile_time_secs",
-)
 
 
 @pytest.fixture
 def start_anew(tmp_path, monkeypatch):
     """Gives a function that sets the cache up as a new process would, in the test's folder."""
     monkeypatch.setattr(_compile_cache.platformdirs, "user_cache_path", lambda name: tmp_path / name)
-    usual = {name: getattr(jax.config, name) for name in CACHE_SETTINGS}
+    monkeypatch.setattr(_compile_cache, "_SECONDS_WORTH_CACHING", 0)
 
-    def start():
-        jax.config.update("jax_compilation_cache_dir", None)
-        compilation_cache.reset_cache()
-        _compile_cache.cache_compilations.__wrapped__()
-        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
-        return tmp_path / "evojax-sensory/compiled"
+    with contextlib.ExitStack() as scopes:
 
-    yield start
-    for name, value in usual.items():
-        jax.config.update(name, value)
-    compilation_cache.reset_cache()
+        def start():
+            _compile_cache._our_folder.cache_clear()
+            scopes.enter_context(_compile_cache._cache_settings(jax_compilation_cache_dir=None))
+            scopes.enter_context(our_programs())
+            return tmp_path / "evojax-sensory/compiled"
+
+        yield start
+    _compile_cache._our_folder.cache_clear()
 
 
 def compile_a_program(number):
@@ -69,10 +63,44 @@ def test_bench_leaves_the_cache_out_and_then_as_it_was(start_anew):
     folder = start_anew()
     compile_a_program(1)  # after which JAX no longer looks at its switch
     measure_throughput(design_experiment(Peak(), population=4, replicates=1), seconds=0)
-    assert not any(folder.glob("*on_one_device*"))
+    assert not any(folder.glob("jit_rewritten*"))
     before = len(list(folder.glob("*-cache")))
     compile_a_program(2)
     assert len(list(folder.glob("*-cache"))) == before + 1
+
+
+USERS_PROGRAM = """
+import os, sys
+from pathlib import Path
+
+import jax
+import evojax_sensory as es
+
+def process():
+    settings = {name: value for name, value in jax.config.values.items() if "compil" in name or "precision" in name}
+    return settings, jax.config.jax_default_matmul_precision, dict(os.environ), list(sys.path)
+
+before = process()
+es.configure(2)
+results = es.evolve(sys.argv[1], generations=2, population=4, replicates=1, out="out", progress=False)
+es.load("out", task=sys.argv[1]).champion(0)
+assert process() == before
+assert jax.device_count("cpu") == 2
+
+cache = Path("cache/evojax-sensory/compiled")
+ours = set(cache.iterdir())
+assert any("jit_rewritten" in file.name for file in ours)
+jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
+jax.jit(lambda x: x * 3 + 1)(2.0)
+assert set(cache.iterdir()) == ours
+"""
+
+
+def test_evolving_leaves_the_users_process_as_it_was(tmp_path):
+    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+    environment.pop("JAX_COMPILATION_CACHE_DIR", None)
+    task = Path(__file__).parents[2] / "examples/tuning.py"
+    subprocess.run([sys.executable, "-c", USERS_PROGRAM, task], cwd=tmp_path, env=environment, check=True)
 
 
 def test_flags_in_a_file_are_kept(tmp_path):
