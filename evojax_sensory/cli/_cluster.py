@@ -1,16 +1,15 @@
 """The options for a cluster, and the command that its jobs run."""
 
 import contextlib
-from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Option
 
 from ..errors import InputError, NotFinished
-from ._options import ResultFolder
+from ._options import ResultFolder, given_flag
 
 if TYPE_CHECKING:
-    from ..experiments import Slurm
+    from ..experiments.run import Slurm
 
 On = Annotated[Literal["local", "slurm"], Option(help="Run here, or submit a job array.")]
 Partition = Annotated[str | None, Option(help="Slurm: the partition.")]
@@ -24,18 +23,20 @@ JobsAtOnce = Annotated[int | None, Option(help="Slurm: the most jobs that run at
 Sbatch = Annotated[list[str] | None, Option(metavar="OPTION", help="Slurm: as in --sbatch=--account=lab. Repeatable.")]
 DryRun = Annotated[bool, Option("--dry-run", help="Slurm: print the script; write and submit nothing.")]
 
-_OPTIONS = "partition", "cpus", "gpus", "time", "memory", "runs_per_shard", "most_jobs", "jobs_at_once", "sbatch"
 
+def slurm_from(on: str, *, sbatch: list[str] | None, dry_run: bool, **resources: str | int | None) -> "Slurm | None":
+    """The cluster that a command's options describe, or None if it is to run here.
 
-def chosen(arguments: Mapping[str, Any]) -> "Slurm | None":
-    """The cluster that a command's arguments describe, if they do."""
-    from ..experiments import Slurm
+    Args:
+        resources: the options that are settings of `Slurm` under the same names. Those not given are None.
+    """
+    from ..experiments.run import Slurm
 
-    given = {name: arguments[name] for name in _OPTIONS if arguments[name] is not None}
-    if arguments["dry_run"]:
-        given["dry_run"] = True
-    if arguments["on"] == "slurm":
-        return Slurm(options=given.pop("sbatch", ()), **given)
+    options = {**resources, "sbatch": sbatch, "dry_run": given_flag(dry_run)}
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    if on == "slurm":
+        sbatch_options = given.pop("sbatch", ())
+        return Slurm(options=sbatch_options, **given)
     if given:
         option = next(iter(given)).replace("_", "-")
         raise InputError(f"--{option} is for a cluster. Add --on slurm, or leave it out.")
@@ -46,13 +47,14 @@ def work(folder: ResultFolder, shards: list[str], cores: int = 1, gpus: int = 0,
     """Evolve some shards of an experiment. The job that ends last writes the report."""
     import jax
 
-    from .._conducting import work_on
+    from .._api import work_on
     from .._configure import configure
 
     configure(cores)
     if gpus and jax.default_backend() == "cpu":
         raise InputError('This job has a GPU, but JAX cannot use it. Install with the extra "cuda".')
-    if work_on(folder, shards) and study is not None:
+    is_over = work_on(folder, shards)
+    if is_over and study is not None:
         from ..studies import conclude
 
         with contextlib.suppress(NotFinished):  # then a job of another arm will end last

@@ -3,9 +3,9 @@
 import dataclasses
 import inspect
 import typing
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.metadata import EntryPoint
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 from typer import Argument
 
@@ -14,7 +14,16 @@ from ..errors import InputError
 from ._options import Algorithm
 
 if TYPE_CHECKING:
-    from ..settings import Described
+    from ..settings import Declared, Described
+
+_WIDEST_VALUE = 30  # characters
+
+
+class _SettingRow(NamedTuple):
+    name: str
+    default: str
+    unit: str
+    meaning: str
 
 
 def tasks(
@@ -23,62 +32,103 @@ def tasks(
 ) -> None:
     """List the installed tasks and studies, or one's settings with their defaults, units and meaning."""
     if name is None:
-        for group in ("tasks", "studies"):
-            _print_table(
-                group.capitalize(), [(each, _summary(entry, group)) for each, entry in registered(group).items()]
-            )
+        _print_installed("tasks")
+        _print_installed("studies")
         return
-    from ..experiments import describe_task, find_task, summary_of
-    from ..settings import describe_settings
-
-    if name in registered("studies"):
-        print(f"{name}: {summary_of(_find_study(name))}\n")
-        _print_table("Settings of the study", _rows(describe_settings(_find_study(name))))
-        if name not in registered("tasks"):
-            return
-    task = find_task(name)
-    print(f"{name}: {inspect.cleandoc(task.__doc__ or '') if summary_of(task) else task.__name__}\n")
-    for title, settings in describe_task(task, algorithm).items():
-        _print_table(title, _rows(settings))
-    protocols = {key: " ".join(f"{k}={v}" for k, v in values.items()) for key, values in task.protocols.items()}
-    _print_table("Protocols, for --protocol", list(protocols.items()))
+    is_study = name in registered("studies")
+    if is_study:
+        _print_study(name)
+    if not is_study or name in registered("tasks"):  # a study may have the name of its task
+        _print_task(name, algorithm)
 
 
-def _find_study(name: str) -> Any:
+def _print_installed(group: str) -> None:
+    rows = [(name, _summary(entry, group)) for name, entry in registered(group).items()]
+    _print_table(group.capitalize(), rows)
+
+
+def _summary(entry: EntryPoint, group: str) -> str:
+    """A broken plug-in is listed with its fault, and does not hide the others."""
+    if (summary := summary_in_source(entry)) is not None:
+        return summary
+    from ..experiments.design import summary_of
+
+    try:
+        return summary_of(_installed_class(entry.name, group))
+    except InputError as error:
+        return str(error)
+
+
+def _installed_class(name: str, group: str) -> type:
+    if group == "tasks":
+        from ..experiments.design import find_task
+
+        return find_task(name)
     from ..studies import find_study
 
     return find_study(name)
 
 
-def _summary(entry: EntryPoint, group: str) -> str:
-    """A broken plug-in is listed with its fault, and does not hide the others."""
-    if (summary := summary_in_source(entry.module, entry.attr or "")) is not None:
-        return summary
-    from ..experiments import find_task, summary_of
+def _print_study(name: str) -> None:
+    from ..experiments.design import summary_of
+    from ..settings import describe_settings
+    from ..studies import find_study
 
-    try:
-        return summary_of(find_task(entry.name) if group == "tasks" else _find_study(entry.name))
-    except InputError as error:
-        return str(error)
+    study = find_study(name)
+    print(f"{name}: {summary_of(study)}\n")
+    _print_settings("Settings of the study", describe_settings(study))
 
 
-def _rows(settings: Mapping[str, "Described"]) -> list[tuple[str, ...]]:
-    def row(name: str, value: Any, declared: Any) -> tuple[str, ...]:
-        is_literal = typing.get_origin(declared.annotation) is typing.Literal
-        options = ", ".join(map(str, typing.get_args(declared.annotation) if is_literal else declared.kinds))
-        shown = (
-            "required" if value is dataclasses.MISSING else "none" if value is None else " ".join(str(value).split())
-        )
-        return (name, shown[:30], declared.unit, f"{declared.meaning} {f'({options})' if options else ''}".strip())
+def _print_task(name: str, algorithm: str | None) -> None:
+    from ..experiments.design import describe_task, find_task, summary_of
 
-    return [row(name, *described) for name, described in settings.items()]
+    task = find_task(name)
+    has_docstring = summary_of(task) != ""
+    description = inspect.getdoc(task) if has_docstring else task.__name__
+    print(f"{name}: {description}\n")
+    for title, settings in describe_task(task, algorithm).items():
+        _print_settings(title, settings)
+    protocols = [(protocol, _as_pairs(settings)) for protocol, settings in task.protocols.items()]
+    _print_table("Protocols, for --protocol", protocols)
 
 
-def _print_table(title: str, rows: list[Any]) -> None:
+def _as_pairs(settings: Mapping[str, object]) -> str:
+    return " ".join(f"{name}={value}" for name, value in settings.items())
+
+
+def _print_settings(title: str, settings: Mapping[str, "Described"]) -> None:
+    rows = []
+    for name, (default, declared) in settings.items():
+        rows.append(_SettingRow(name, _shown(default), declared.unit, _meaning(declared)))
+    _print_table(title, rows)
+
+
+def _shown(default: object) -> str:
+    if default is dataclasses.MISSING:
+        return "required"
+    if default is None:
+        return "none"
+    on_one_line = " ".join(str(default).split())
+    return on_one_line[:_WIDEST_VALUE]
+
+
+def _meaning(declared: "Declared") -> str:
+    """With the choices, if the setting has a list of them."""
+    is_literal = typing.get_origin(declared.annotation) is typing.Literal
+    choices = typing.get_args(declared.annotation) if is_literal else tuple(declared.kinds)
+    if not choices:
+        return declared.meaning.strip()
+    listed = ", ".join(str(choice) for choice in choices)
+    return f"{declared.meaning} ({listed})".strip()
+
+
+def _print_table(title: str, rows: Sequence[tuple[str, ...]]) -> None:
     if not rows:
         return
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    columns = zip(*rows, strict=True)
+    widths = [max(len(cell) for cell in column) for column in columns]
     print(f"{title}:")
     for row in rows:
-        print("  " + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+        padded = [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
+        print("  " + "  ".join(padded).rstrip())
     print()

@@ -12,6 +12,9 @@ import typer
 from ..errors import InputError, Notice, RunsFailed
 from . import _cluster, _evolving, _listing, _reading, _solving, _testing
 
+_INTERRUPTED = 130  # the exit status after Ctrl-C or SIGTERM
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
+
 app = typer.Typer(
     help="Evolve nervous systems, thousands of populations at once.",
     no_args_is_help=True,
@@ -37,15 +40,9 @@ app.command(hidden=True)(_cluster.work)
 
 
 def main() -> None:
-    # Looking for cycles among the objects of JAX and pandas takes a second, half of it on the way out.
-    gc.set_threshold(100_000)
-    atexit.register(_skip_last_collection)
-    usual_format = warnings.formatwarning
-
-    def formatted(message: Warning | str, category: type[Warning], *place: Any) -> str:
-        return f"Note: {message}\n" if issubclass(category, Notice) else usual_format(message, category, *place)
-
-    warnings.formatwarning = formatted  # type: ignore[assignment]
+    """Run the command that `sys.argv` gives."""
+    _collect_garbage_seldom()
+    _print_notices_plainly()
     try:
         app(prog_name="evojax-sensory")
     except (InputError, RunsFailed) as error:
@@ -54,10 +51,28 @@ def main() -> None:
         place = f" ({error.filename})" if error.filename else ""
         sys.exit(f"Error: {error.strerror or error}{place}. What was saved is intact: mend this, and run it again.")
     except SystemExit as leaving:
-        if leaving.code == 130:  # Ctrl-C or SIGTERM
+        if leaving.code == _INTERRUPTED:
             print("Stopped. The same command resumes from here.", file=sys.stderr, flush=True)
-            os._exit(130)  # without waiting for the compiled call that is still under way
+            os._exit(_INTERRUPTED)  # without waiting for the compiled call that is still under way
         raise
+
+
+def _print_notices_plainly() -> None:
+    """A notice is for the user, who has no need of the file and the line that gave it."""
+    usual_format = warnings.formatwarning
+
+    def formatted(message: Warning | str, category: type[Warning], *place: Any) -> str:
+        if issubclass(category, Notice):
+            return f"Note: {message}\n"
+        return usual_format(message, category, *place)
+
+    warnings.formatwarning = formatted  # type: ignore[assignment]
+
+
+def _collect_garbage_seldom() -> None:
+    """Looking for cycles among the objects of JAX and pandas takes a second, half of it on the way out."""
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    atexit.register(_skip_last_collection)
 
 
 def _skip_last_collection() -> None:

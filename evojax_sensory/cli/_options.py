@@ -31,11 +31,20 @@ Settings = Annotated[
 
 
 def pairs(option: str, texts: list[str] | None) -> dict[str, str]:
+    """The values of a repeatable option, each written NAME=VALUE, by name."""
     values: dict[str, str] = {}
     for text in texts or []:
-        name, equals, value = (part.strip() for part in text.partition("="))
-        if not (name and equals):
+        before, equals, after = text.partition("=")
+        name = before.strip()
+        value = after.strip()
+        if not name or not equals:
             raise InputError(f"{option} {text} should have the form NAME=VALUE.")
-        if values.setdefault(name, value) != value:
+        if name in values and values[name] != value:
             raise InputError(f"{option} gives {name} twice. To try several values, write --sweep {name}=A,B.")
+        values[name] = value
     return values
+
+
+def given_flag(is_given: bool) -> bool | None:
+    """A flag that is left out says nothing, where False would override a file or a protocol."""
+    return True if is_given else None

@@ -34,23 +34,38 @@ def report(
 
 def status(folder: ResultFolder) -> None:
     """Count the done, running, failed and missing runs, and estimate the time left."""
-    from ..experiments import Folder, status
+    from ..experiments.store import Folder
     from ..studies import is_study, parts_of
 
-    for part in parts_of(folder) if is_study(folder) else [folder]:
-        if part != folder and not Folder(part).manifest_path.exists():
-            print(f"{part}: not started")
-            continue
-        state = status(part)
-        counts = ", ".join(f"{count:,} {name}" for name, count in zip(state._fields[:-1], state, strict=False))
-        left = (
-            "unknown until the first checkpoint"
-            if state.seconds_left is None
-            else timedelta(seconds=round(state.seconds_left))
-        )
-        print(f"{part}: {counts}" + ("" if state.is_over else f"; time left: {left}"))
-        if state.missing:
-            print("The command that started it will resume the missing runs.")
+    if not is_study(folder):
+        _print_status(folder)
+        return
+    for arm in parts_of(folder):
+        if Folder(arm).manifest_path.exists():
+            _print_status(arm)
+        else:
+            print(f"{arm}: not started")
+
+
+def _print_status(folder: Path) -> None:
+    from ..experiments.run import status
+
+    runs = status(folder)
+    line = (
+        f"{folder}: {runs.done:,} done, {runs.running:,} running, {runs.queued:,} queued, {runs.failed:,} failed, "
+        f"{runs.missing:,} missing"
+    )
+    if not runs.is_over:
+        line += f"; time left: {_time_left(runs.seconds_left)}"
+    print(line)
+    if runs.missing:
+        print("The command that started it will resume the missing runs.")
+
+
+def _time_left(seconds: float | None) -> str:
+    if seconds is None:
+        return "unknown until the first checkpoint"
+    return str(timedelta(seconds=round(seconds)))
 
 
 def probe(
@@ -64,7 +79,7 @@ def probe(
 ) -> None:
     """Play new stimuli to the champions, and print their responses as CSV."""
     from .. import configure, load
-    from ..experiments import as_csv
+    from ..experiments.store import as_csv
 
     configure()
     results = load(folder, task=task, allow_changed=allow_changed)
@@ -85,11 +100,13 @@ def strongest(
     import pandas as pd
 
     from .. import configure, load
-    from ..experiments import as_csv
+    from ..experiments.store import as_csv
     from ..reports import report_strongest
 
     configure()
     results = load(folder, task=task, allow_changed=allow_changed)
     found = results.strongest(runs, output=output, like=like, same_total=same_total)
-    sys.stdout.write(as_csv(pd.DataFrame(found).drop(columns=["usual", "stimulus"])))
-    print(report_strongest(results, found), file=sys.stderr)
+    responses = pd.DataFrame(found).drop(columns=["usual", "stimulus"])  # arrays, which are drawn instead
+    sys.stdout.write(as_csv(responses))
+    page = report_strongest(results, found)
+    print(page, file=sys.stderr)

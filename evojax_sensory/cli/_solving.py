@@ -16,21 +16,23 @@ def solve(
     """Print the best action for each datum of a decision problem, with the posterior, as CSV."""
     import pandas as pd
 
-    from ..experiments import as_csv
+    from ..experiments.store import as_csv
     from ..observers import DecisionProblem
 
     problem = DecisionProblem.read(folder)
     if seen:
         decision = problem.after(seen)
-        table = pd.DataFrame({"datum": [" ".join(seen)], "action": problem.actions[decision.action]})
+        choices = pd.DataFrame({"datum": [" ".join(seen)], "action": problem.actions[decision.action]})
         posterior = pd.DataFrame([decision.posterior], columns=problem.states)
         worth = pd.DataFrame([decision.worth], columns=problem.actions)
     else:
         solution = problem.solve()
-        table = pd.DataFrame({"datum": problem.data, "chance": solution.chance, "action": solution.policy})
-        posterior, worth = solution.posterior, solution.worth
+        choices = pd.DataFrame({"datum": problem.data, "chance": solution.chance, "action": solution.policy})
+        posterior = solution.posterior
+        worth = solution.worth
         print(
             f"The best policy is worth {solution.value:.6g}; without senses, {solution.blind_value:.6g}.",
             file=sys.stderr,
         )
-    sys.stdout.write(as_csv(pd.concat([table, posterior.add_prefix("posterior."), worth.add_prefix("worth.")], axis=1)))
+    table = pd.concat([choices, posterior.add_prefix("posterior."), worth.add_prefix("worth.")], axis=1)
+    sys.stdout.write(as_csv(table))

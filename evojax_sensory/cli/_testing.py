@@ -8,6 +8,8 @@ from typer import Argument, Exit, Option
 from .._user_paths import user_path
 from ._options import Population, Replicates, Settings, TaskName, pairs
 
+_OUTCOME_WIDTH = 8  # characters
+
 
 def check(task: TaskName, settings: Settings = None) -> None:
     """Test a task against the contract, and say what to change."""
@@ -15,10 +17,10 @@ def check(task: TaskName, settings: Settings = None) -> None:
 
     checks = check(task, settings=pairs("--set", settings))
     for name, outcome, advice in checks:
-        print(f"{outcome:8}{name}")
+        print(f"{outcome:{_OUTCOME_WIDTH}}{name}")
         if advice:
-            print(textwrap.indent(advice, " " * 8))
-    if any(each.outcome == "failed" for each in checks):
+            print(textwrap.indent(advice, " " * _OUTCOME_WIDTH))
+    if any(done.outcome == "failed" for done in checks):
         raise Exit(1)
 
 
@@ -30,11 +32,12 @@ def calibrate(
     """Print the options that price neurons, synapses and signalling in Ames's shares."""
     from .. import load
     from .._api import calibrated_settings
-    from ..experiments import Folder
+    from ..experiments.store import Folder
 
     is_results = Folder(user_path(subject)).manifest_path.is_file()
-    prices = calibrated_settings(load(subject) if is_results else subject, total, pairs("--set", settings))
-    print(*(f"--set {name}={price:g}" for name, price in prices.items()))
+    task_or_results = load(subject) if is_results else subject
+    prices = calibrated_settings(task_or_results, total, pairs("--set", settings))
+    print(" ".join(f"--set {name}={price:g}" for name, price in prices.items()))
 
 
 def bench(
@@ -44,12 +47,13 @@ def bench(
     import jax
 
     from .._configure import configure
-    from ..experiments import design_experiment, measure_throughput
+    from ..experiments.checks import measure_throughput
+    from ..experiments.design import design_experiment
 
     configure()
-    measured = measure_throughput(
-        design_experiment(task, settings=pairs("--set", settings), population=population, replicates=replicates)
-    )
+    given_settings = pairs("--set", settings)
+    experiment = design_experiment(task, settings=given_settings, population=population, replicates=replicates)
+    measured = measure_throughput(experiment)
     print(f"{task}: {measured.runs} runs of {measured.population} on {measured.devices}, JAX {jax.__version__}")
     print(f"compile time  {measured.compile_seconds:.1f} s")
     print(f"throughput    {1 / measured.seconds_per_generation:,.1f} generations/s of all the runs")

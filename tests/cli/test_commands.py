@@ -75,11 +75,17 @@ def test_the_readmes_task_runs_as_a_script_and_as_a_task_without_its_own_call_to
     np.testing.assert_allclose(champion["w"], [0.95] + [0] * 7, atol=0.03)  # the lasso's closed form
 
 
+def first_number(line):
+    word = line.removeprefix("throughput").split()[0]
+    return float(word.replace(",", ""))
+
+
 def test_bench_gives_throughput_compile_time_and_memory(command):
     lines = command("bench", EXAMPLES / "tuning.py", "--replicates", 2).stdout.splitlines()
     assert "2 runs of 128" in lines[0]
-    generations, lifetimes = (float(line.removeprefix("throughput").split()[0].replace(",", "")) for line in lines[2:4])
-    assert lifetimes == pytest.approx(256 * generations, rel=0.01)
+    generations_per_second = first_number(lines[2])
+    lifetimes_per_second = first_number(lines[3])
+    assert lifetimes_per_second == pytest.approx(256 * generations_per_second, rel=0.01)
     assert [line.split()[-1] for line in (lines[1], lines[4])] == ["s", "MB"]
 
 
@@ -118,7 +124,7 @@ def test_the_list_of_tasks_needs_no_jax(command):
 
 
 def test_the_electric_sense_is_short_and_its_price_prunes_it(command, tmp_path):
-    example = Path(__file__).parents[2] / "examples/electroreception.py"
+    example = EXAMPLES / "electroreception.py"
     assert len(example.read_text().splitlines()) < 60
     command("run", example, "--sweep", "costs.neurons=0,0.1", "--replicates", 2, "--out", "sharks")
     runs = pd.read_csv(tmp_path / "sharks/runs.csv")

@@ -13,7 +13,8 @@ ROOT = Path(__file__).parents[2]
 
 @pytest.mark.slow
 def test_a_wheel_a_plug_in_and_a_broken_one(command, tmp_path):
-    site, source = tmp_path / "site", tmp_path / "source"
+    site = tmp_path / "site"
+    source = tmp_path / "source"
     for folder in ("evojax_sensory", "tasks", "examples"):
         shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("build", "*.egg-info", "__pyc*"))
     for file in ("pyproject.toml", "README.md", "LICENSE"):
@@ -25,7 +26,8 @@ def test_a_wheel_a_plug_in_and_a_broken_one(command, tmp_path):
         assert all((site / package / path).exists() for path in wanted)
     assert not (site / "tasks").exists()
 
-    (broken := site / "broken-1.dist-info").mkdir()
+    broken = site / "broken-1.dist-info"
+    broken.mkdir()
     (broken / "METADATA").write_text("Metadata-Version: 2.1\nName: broken\nVersion: 1\n")
     (broken / "entry_points.txt").write_text("[evojax_sensory.tasks]\nbroken = no_such_module:Task\n")
     installed = {"environment": {"PYTHONPATH": str(site)}}

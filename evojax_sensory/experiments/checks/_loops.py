@@ -14,39 +14,49 @@ from .._diagnosis import own_files
 
 
 class PythonLoop(NamedTuple):
+    """A line of a task's code, and how many times it is run while one life is traced."""
+
     turns: int
     file: str
     line: int
 
 
+class _Operation(NamedTuple):
+    primitive: str
+    stack: Any  # the calls that made it, the innermost first, in a class that JAX does not export
+
+
 def longest_python_loop(run: Run) -> PythonLoop | None:
     """The line of the tasks' code that makes the same operation, from the same callers, most often."""
-    owners = [own_files(type(task)) for task in run.tasks.values()]
-    turns = collections.Counter(_operations(jax.make_jaxpr(lambda: _one_life_of_each(run))().jaxpr))
-    for (_, stack), count in turns.most_common():
-        if frames := [frame for frame in stack.frames if any(is_own(frame.file_name) for is_own in owners)]:
-            return PythonLoop(count, frames[0].file_name, frames[0].line_num)
+    tests_of_ownership = [own_files(type(task)) for task in run.tasks.values()]
+    traced = jax.make_jaxpr(lambda: _one_life_in_each_role(run))()
+    counts = collections.Counter(_operations(traced.jaxpr))
+    for operation, count in counts.most_common():
+        for frame in operation.stack.frames:
+            if any(is_own(frame.file_name) for is_own in tests_of_ownership):
+                return PythonLoop(count, frame.file_name, frame.line_num)
     return None
 
 
-def _one_life_of_each(run: Run) -> list[Score]:
+def _one_life_in_each_role(run: Run) -> list[Score]:
     state = run.found({})
     key = jr.key(0)
-    return [
-        run.live(role, state, (population.genes.of(0), key), run.stimuli(role, state, key))
-        for role, population in state.populations.items()
-    ]
+    scores = []
+    for role, population in state.populations.items():
+        first_founder = (population.genes.of(0), key)
+        scores.append(run.live(role, state, first_founder, run.stimuli(role, state, key)))
+    return scores
 
 
-def _operations(jaxpr: core.Jaxpr) -> Iterator[tuple[str, Any]]:
-    """Each one's name and the stack that made it. A function under `jit` is one, however often it is called."""
+def _operations(jaxpr: core.Jaxpr) -> Iterator[_Operation]:
+    """Those of a function under `jit` come once, however often it is called."""
     waiting = [jaxpr]
     seen = {id(jaxpr)}
     while waiting:
         current = waiting.pop()
         for equation in current.eqns:
             if equation.source_info.traceback is not None:
-                yield equation.primitive.name, equation.source_info.traceback
+                yield _Operation(equation.primitive.name, equation.source_info.traceback)
         for inner in core.subjaxprs(current):
             if id(inner) not in seen:
                 seen.add(id(inner))

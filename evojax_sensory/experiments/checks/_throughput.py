@@ -13,9 +13,15 @@ from ..._compile_cache import without_compile_cache
 from ...engine import LONGEST_STRIDE, Batch, Slots, choose_path
 from ..design import Experiment
 from ..run import Runner
+from ..store import GroupPlan
+
+_FEWEST_LAPS = 3
+_LAPS_AIMED_AT = 8
 
 
 class Throughput(NamedTuple):
+    """What `measure_throughput` found."""
+
     devices: str
     runs: int  # evolved side by side
     population: int
@@ -36,15 +42,16 @@ def measure_throughput(experiment: Experiment, seconds: float = 2.0) -> Throughp
     with without_compile_cache():
         with TemporaryDirectory() as scratch:
             runner = Runner(experiment, Path(scratch))
-        batch, reason, _ = choose_path(runner.batches[0])
+        choice = choose_path(runner.batches[0])
+        batch = choice.batch
         batch.compile()
         for name in batch.traced:
-            batch.program(name)
+            batch.program(name)  # waits until it has been compiled
     compile_seconds = time.perf_counter() - began
 
-    plan = runner.groups[0]
-    runs = min(plan.runs_per_shard, experiment.schedule.replicates * len(plan.cells))
-    slots = batch.slots_for(np.resize(plan.cells, runs).tolist(), [experiment.schedule.seed] * runs, range(runs))
+    cells = _cells_of_first_shard(experiment, runner.groups[0])
+    runs = len(cells)
+    slots = batch.slots_for(cells, [experiment.schedule.seed] * runs, range(runs))
     return Throughput(
         devices=f"{batch.mesh.size} × {batch.device.device_kind}",
         runs=runs,
@@ -53,25 +60,37 @@ def measure_throughput(experiment: Experiment, seconds: float = 2.0) -> Throughp
         seconds_per_generation=_seconds_per_generation(batch, slots, seconds),
         peak_bytes=_peak_bytes(),
         path=batch.target.path,
-        reason=reason,
+        reason=choice.reason,
     )
 
 
+def _cells_of_first_shard(experiment: Experiment, group: GroupPlan) -> list[int]:
+    """The cell of each of its runs."""
+    within_group = experiment.numbering._replace(cells=len(group.cells))
+    runs = min(group.runs_per_shard, within_group.run_count)
+    return [group.cells[within_group.cell_of(run)] for run in range(runs)]
+
+
 def _seconds_per_generation(batch: Batch, slots: Slots, seconds: float) -> float:
+    """The median over laps that each start from the founders. The first lap warms up, and does not count."""
     founders = batch.found(slots)
-    stride = 1
+    seconds_per_lap = seconds / _LAPS_AIMED_AT
+    generations = 1
     timings: list[float] = []
     deadline = time.perf_counter() + seconds
-    while time.perf_counter() < deadline or len(timings) < 3:
+    while time.perf_counter() < deadline or len(timings) < _FEWEST_LAPS:
+        until = np.full(len(slots.places), generations)
         began = time.perf_counter()
-        states, _ = jax.block_until_ready(batch.advance(slots, founders, np.full(len(slots.places), stride)))
-        timings.append((time.perf_counter() - began) / batch.to_host(states.generation, slots).mean())
-        stride = int(np.clip(seconds / 8 / timings[-1], 1, LONGEST_STRIDE))
+        states, _ = jax.block_until_ready(batch.advance(slots, founders, until))
+        elapsed = time.perf_counter() - began
+        generations_lived = batch.to_host(states.generation, slots).mean()  # a run may stop early
+        timings.append(elapsed / generations_lived)
+        generations = int(np.clip(seconds_per_lap / timings[-1], 1, LONGEST_STRIDE))
     return float(np.median(timings[1:]))
 
 
 def _peak_bytes() -> int:
     import resource  # Unix only, and nothing else here needs to be
 
-    unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
+    bytes_per_unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * bytes_per_unit

@@ -1,109 +1,92 @@
 """Settings come from defaults, a protocol, a file and the user. This lays them over one another."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+import dataclasses
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from ...errors import InputError, unknown_name
-from ...evolution import AbstractAlgorithm, GeneticAlgorithm
-from ...settings import Described, declared_settings, describe_settings, kinds_of, with_settings
-from ...task import Task
-from ._setup import ALGORITHM, SCHEDULE, TASK, Schedule, Setup, owner_of
-
-
-class Layers(NamedTuple):
-    """Settings by dotted name. Each layer overrides those before it, and all override the protocol."""
-
-    required: Mapping[str, Any]  # of the first cell, for swept settings that have no default
-    from_file: Mapping[str, Any]
-    given: Mapping[str, Any]
-    last_stage: Mapping[str, Any]
-    schedule: Mapping[str, Any]
+from ...errors import InputError
+from ...evolution import AbstractAlgorithm
+from ...settings import Configurable, describe_settings, with_settings
+from ._algorithms import choose_algorithm
+from ._owners import OwnedSettings, Owners
+from ._protocols import default_protocol, named_protocol
+from ._request import Request
+from ._setup import Setup
 
 
-def base_setup(
-    task: Task | type[Task],
-    given: AbstractAlgorithm | str | None,
-    protocol: str | None,
-    layers: Layers,
-    stages: dict[str, list[float]],
-    is_swept: bool,
-) -> Setup:
-    """What all cells with this algorithm share."""
-    algorithm, from_file = _algorithm(given, layers.from_file)
-    subjects: dict[str, Any] = {TASK: task, ALGORITHM: algorithm, SCHEDULE: Schedule}
-    preset = _preset(subjects, protocol)
-    if protocol is None:  # what the user has built stands, unless a protocol is asked for by name
-        preset[ALGORITHM] = {} if isinstance(given, AbstractAlgorithm) else preset[ALGORITHM]
-        preset[TASK] = preset[TASK] if isinstance(task, type) else {}
-    owned = [by_owner(layer, subjects) for layer in layers._replace(from_file=from_file)]
-    for name in (name for layer in owned for name in layer[ALGORITHM] if is_swept):
-        raise InputError(f"When the algorithm is swept, {name} belongs in a cell: --cell algorithm={given},{name}=…")
-    merged = {owner: _merged(each, (layer[owner] for layer in (preset, *owned))) for owner, each in subjects.items()}
-    return Setup(**{owner: with_settings(each, merged[owner]) for owner, each in subjects.items()}, stages=stages)
+def base_setup(request: Request, swept_algorithm: str | None) -> Setup:
+    """The setup that the cells are made from. If the algorithm is swept, there is one for each algorithm."""
+    chosen = swept_algorithm if swept_algorithm else request.algorithm
+    algorithm, from_file = choose_algorithm(chosen, request.from_file)
+    owners = Owners(request.task, algorithm)
 
+    protocol = _protocol_layer(request, owners)
+    requested = [
+        owners.split(_stand_ins(request)),
+        owners.split(from_file),
+        owners.split(request.settings),
+        owners.split(_last_stage(request)),
+        owners.split(request.schedule),
+    ]
+    if swept_algorithm:
+        _refuse_settings_of_the_algorithm(requested, swept_algorithm)
 
-def _algorithm(
-    given: AbstractAlgorithm | str | None, from_file: Mapping[str, Any]
-) -> tuple[AbstractAlgorithm, dict[str, Any]]:
-    """The algorithm, and a file's settings without those that only its own, other algorithm has."""
-    from_file, kinds = dict(from_file), kinds_of(AbstractAlgorithm)  # type: ignore[type-abstract]
-    in_file = from_file.pop(f"{ALGORITHM}.kind", GeneticAlgorithm.kind)
-    chosen = given or in_file
-    if not isinstance(chosen, AbstractAlgorithm):
-        if (name := str(chosen).lower()) not in kinds:
-            raise unknown_name("algorithm", str(chosen), kinds)
-        chosen = kinds[name]()
-    if getattr(chosen, "kind", in_file) != in_file:
-        own = tuple(f"{ALGORITHM}.{name}" for name in declared_settings(type(chosen)))
-        from_file = {
-            name: x for name, x in from_file.items() if name.startswith(own) or not name.startswith(f"{ALGORITHM}.")
-        }
-    return chosen, from_file
-
-
-def _preset(subjects: Mapping[str, Any], protocol: str | None) -> dict[str, dict[str, Any]]:
-    """The default protocol is written for the genetic algorithm. Another takes those of its settings that it has."""
-    values = _protocol(subjects[TASK], protocol)
-    if protocol is not None:
-        return by_owner(values, subjects)
-    preset = by_owner(values, {**subjects, ALGORITHM: GeneticAlgorithm})
-    own = declared_settings(subjects[ALGORITHM].__class__)
-    return preset | {ALGORITHM: {name: x for name, x in preset[ALGORITHM].items() if name.partition(".")[0] in own}}
-
-
-def describe_task(task: type[Task], algorithm: str | None = None) -> dict[str, dict[str, Described]]:
-    """Every setting that a run of this task takes, at its default. No input is read."""
-    subjects: dict[str, Any] = {TASK: task, ALGORITHM: _algorithm(algorithm, {})[0], SCHEDULE: Schedule}
-    preset = _preset(subjects, None)
-    own = describe_settings(task)
-    own |= {name: own[name]._replace(value=value) for name, value in preset[TASK].items() if name in own}
-    of_algorithm, schedule = (
-        describe_settings(with_settings(subjects[of], preset[of])) for of in (ALGORITHM, SCHEDULE)
+    layers = [protocol, *requested]  # each overrides those before it
+    of_task = _merged(owners.task, [layer.task for layer in layers])
+    of_algorithm = _merged(owners.algorithm, [layer.algorithm for layer in layers])
+    of_schedule = _merged(owners.schedule, [layer.schedule for layer in layers])
+    return Setup(
+        task=with_settings(owners.task, of_task),
+        algorithm=with_settings(owners.algorithm, of_algorithm),
+        schedule=with_settings(owners.schedule, of_schedule),
+        stages=request.stages,
     )
-    return {"Settings of the task": own, "Settings of the algorithm": of_algorithm, "Settings of the runs": schedule}
 
 
-def _protocol(task: Task | type[Task], name: str | None) -> Mapping[str, Any]:
-    if name not in (None, "default", *task.protocols):
-        raise unknown_name("protocol", str(name), {"default": None, **task.protocols})
-    return task.protocols.get(name or "default", {})
+def _protocol_layer(request: Request, owners: Owners) -> OwnedSettings:
+    """A task or an algorithm that the user has built keeps its values, unless a protocol is asked for by name."""
+    if request.protocol is not None:
+        return named_protocol(owners, request.protocol)
+    protocol = default_protocol(owners)
+    if not isinstance(request.task, type):
+        protocol = protocol._replace(task={})
+    if isinstance(request.algorithm, AbstractAlgorithm):
+        protocol = protocol._replace(algorithm={})
+    return protocol
 
 
-def by_owner(values: Mapping[str, Any], subjects: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
-    sorted_out: dict[str, dict[str, Any]] = {owner: {} for owner in subjects}
-    for name, value in values.items():
-        owner, inner = owner_of(name, subjects)
-        sorted_out[owner][inner] = value
-    return sorted_out
+def _stand_ins(request: Request) -> dict[str, Any]:
+    """A task cannot be made without the settings that have no default. Swept ones take the first cell's values."""
+    first_cell = request.cells[0]
+    settings = describe_settings(request.task)
+    required = [name for name, setting in settings.items() if setting.value is dataclasses.MISSING]
+    return {name: first_cell[name] for name in required if name in first_cell}
 
 
-def _merged(subject: Any, layers: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
-    """When a layer picks another kind of part, what earlier layers set on the old kind is dropped."""
-    merged: dict[str, Any] = {}
-    defaults = {name: each.value for name, each in describe_settings(subject).items() if each.declared.is_part}
+def _last_stage(request: Request) -> dict[str, float]:
+    return {name: values[-1] for name, values in request.stages.items()}
+
+
+def _refuse_settings_of_the_algorithm(layers: Sequence[OwnedSettings], kind: str) -> None:
     for layer in layers:
-        changed = tuple(
-            f"{name}." for name in defaults if name in layer and layer[name] != merged.get(name, defaults[name])
-        )
-        merged = {name: value for name, value in merged.items() if not name.startswith(changed)} | dict(layer)
+        if layer.algorithm:
+            name = next(iter(layer.algorithm))
+            raise InputError(f"When the algorithm is swept, {name} belongs in a cell: --cell algorithm={kind},{name}=…")
+
+
+def _merged(subject: Configurable | type[Configurable], layers: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """When a layer picks another kind of part, what earlier layers set on the old kind is dropped."""
+    settings = describe_settings(subject)
+    default_kinds = {name: setting.value for name, setting in settings.items() if setting.declared.is_part}
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        kinds_so_far = {part: merged.get(part, default) for part, default in default_kinds.items()}
+        for part, kind in kinds_so_far.items():
+            if part in layer and layer[part] != kind:
+                merged = _without_settings_of(part, merged)
+        merged.update(layer)
     return merged
+
+
+def _without_settings_of(part: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if not name.startswith(f"{part}.")}

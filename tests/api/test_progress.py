@@ -2,8 +2,8 @@ import time
 
 import jax
 
-from evojax_sensory import _progress
-from evojax_sensory._progress import Account, progress_display
+from evojax_sensory._api import _progress
+from evojax_sensory._api._progress import Account, progress_display
 
 
 def test_it_says_what_is_going_on_and_never_that_all_is_done():

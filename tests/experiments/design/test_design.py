@@ -4,7 +4,7 @@ import pytest
 
 from evojax_sensory import InputError, Score, Task, evolve
 from evojax_sensory.evolution import GeneticAlgorithm, Roulette, Tournament
-from evojax_sensory.experiments import design_experiment
+from evojax_sensory.experiments.design import design_experiment
 from tests.toys import Peak
 
 
@@ -83,29 +83,18 @@ def test_bad_input_is_refused_by_name_and_nothing_is_written(tmp_path, options, 
 
 
 @pytest.mark.parametrize(
-    ("score", "message"),
+    ("text", "message"),
     [
-        (lambda x: x.sum(), "must return Score"),
-        (lambda x: Score(x), r"shape \(3,\).*Take a mean"),
-        (lambda x: Score(1.0 if x[0] > 0 else 0.0), r"test_design.py, line \d+[\s\S]*jnp.where"),
-        (lambda x: Score(np.exp(x).sum()), "in place of np"),
-        (lambda x: Score(float(x[0])), r"float\(\), int\(\)"),
-        (lambda x: Score(x[x > 0].sum()), "size cannot depend"),
-        (lambda x: x.__setitem__(0, 1), r"x.at\[i\].set"),
-        (
-            lambda x: Score(jnp.ones((10**6, 10**6)).dot(jnp.outer(x.repeat(10**6)[::3], x.repeat(10**6))).sum()),
-            "Scoring needs about",
-        ),
+        ("seed = 1", "names no task"),
+        ('task = "burrow"\nsede = 1', "Did you mean 'seed'"),
+        ('task = "burrow"\nsweep = 1', r"written as \[sweep\]"),
+        ('task = "burrow"\ncells = [1]', r"written as \[\[cells\]\]"),
     ],
 )
-def test_a_fault_in_a_task_is_explained_and_nothing_is_written(tmp_path, score, message):
-    class Faulty(Peak):
-        def score(self, individual, stimuli, key):
-            return score(individual["x"])
-
+def test_a_malformed_toml_file_is_refused(tmp_path, text, message):
+    (tmp_path / "plan.toml").write_text(text)
     with pytest.raises(InputError, match=message):
-        evolve(Faulty(), out=tmp_path / "out")
-    assert not any(tmp_path.iterdir())
+        design_experiment(tmp_path / "plan.toml")
 
 
 def test_a_task_may_have_its_own_init_and_settings_that_are_arrays():

@@ -5,22 +5,27 @@ import numpy as np
 import pytest
 
 from evojax_sensory import Score, check
-from evojax_sensory.experiments import check_experiment, design_experiment, registered
-from evojax_sensory.experiments.checks import _check
+from evojax_sensory._catalogue import registered
+from evojax_sensory.experiments.checks import _scores, check_experiment
+from evojax_sensory.experiments.design import design_experiment
 from tests.toys import Peak
 
 LIKE_ANOTHER = "multisensory", "landmarks", "interception"
 
 
 def complaints(task):
-    return {each.name: (each.outcome, each.advice) for each in check(task) if each.outcome != "passed"}
+    return {done.name: done for done in check(task) if done.outcome != "passed"}
 
 
-@pytest.mark.parametrize(
-    "task", [pytest.param(name, marks=[pytest.mark.thorough] * (name in LIKE_ANOTHER)) for name in registered("tasks")]
-)
+def installed_tasks():
+    for name in registered("tasks"):
+        marks = [pytest.mark.thorough] if name in LIKE_ANOTHER else []
+        yield pytest.param(name, marks=marks)
+
+
+@pytest.mark.parametrize("task", list(installed_tasks()))
 def test_every_installed_task_passes(task):
-    assert [each.outcome for each in check_experiment(design_experiment(task))] == ["passed"] * 7
+    assert [done.outcome for done in check_experiment(design_experiment(task))] == ["passed"] * 7
 
 
 @pytest.mark.thorough
@@ -47,13 +52,13 @@ def test_each_usual_mistake_is_named(score, name, outcome, advice):
 
     found = complaints(Faulty())
     assert list(found) == [name]
-    assert found[name][0] == outcome
-    assert advice in found[name][1]
+    assert found[name].outcome == outcome
+    assert advice in found[name].advice
 
 
 def test_disagreement_with_vmap_is_noticed(monkeypatch):
-    real = _check.population_map
-    monkeypatch.setattr(_check, "population_map", lambda live: real(lambda one, stimuli: live(one, stimuli + 1)))
+    real = _scores.population_map
+    monkeypatch.setattr(_scores, "population_map", lambda live: real(lambda one, stimuli: live(one, stimuli + 1)))
     assert list(complaints(Peak())) == ["agreement with vmap"]
 
 
@@ -85,7 +90,7 @@ def test_a_tasks_figures_are_tried_on_a_task_that_scans():
             return results.champion(runs[0])["y"]
 
     line = Misdrawn.report_figures.__code__.co_firstlineno + 1
-    ((name, (outcome, advice)),) = complaints(Misdrawn()).items()
-    assert (name, outcome) == ("figures", "failed")
-    assert f"test_check.py, line {line}" in advice
-    assert "KeyError: 'y'" in advice
+    (complaint,) = complaints(Misdrawn()).values()
+    assert (complaint.name, complaint.outcome) == ("figures", "failed")
+    assert f"test_check.py, line {line}" in complaint.advice
+    assert "KeyError: 'y'" in complaint.advice

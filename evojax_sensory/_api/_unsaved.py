@@ -8,20 +8,21 @@ import weakref
 from collections.abc import Iterator
 from pathlib import Path
 
-from .errors import notify
+from ..errors import notify
 
 WORTH_KEEPING_SECONDS = 60.0
 
 
 class Unsaved:
-    """The folder goes when this object does, unless filling it took long enough to be missed."""
+    """A temporary folder that goes when this object does, unless filling it took long enough to be missed."""
 
     def __init__(self) -> None:
-        self.folder = Path(tempfile.mkdtemp(prefix="evojax-sensory-"))
+        self.folder = Path(tempfile.mkdtemp(prefix="evojax-sensory-")).absolute()
         self._removal = weakref.finalize(self, shutil.rmtree, self.folder, ignore_errors=True)
 
     @contextlib.contextmanager
     def filling(self) -> Iterator[None]:
+        """Time the evolution, and keep the folder if it was long, even if it was interrupted."""
         began = time.monotonic()
         try:
             yield
