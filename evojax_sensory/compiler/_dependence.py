@@ -30,7 +30,7 @@ def mapped_equations(jaxpr: Jaxpr) -> Iterator[MappedEquation]:
 
 def largest_mapped_array(jaxpr: Jaxpr) -> int:
     """The size of the largest array that is computed from the inputs of `jaxpr`, and at least 1."""
-    sizes = [_jaxprs.largest_result(each.equation) for each in mapped_equations(jaxpr)]
+    sizes = [_jaxprs.largest_result(equation) for equation, _, _ in mapped_equations(jaxpr)]
     return max([1, *sizes])
 
 
@@ -52,7 +52,7 @@ def mapped_results(equation: Equation, mapped: Sequence[bool]) -> list[bool]:
 
 
 def _mapped_equations(jaxpr: Jaxpr, mapped: Sequence[bool], times: int) -> Iterator[MappedEquation]:
-    jaxpr, _ = _jaxprs.opened(jaxpr)
+    jaxpr = _jaxprs.open_jaxpr(jaxpr)
     mapped_variables = _mapped_variables(jaxpr, mapped)
     for equation in jaxpr.eqns:
         mapped_operands = _are_among(equation.invars, mapped_variables)
@@ -91,7 +91,7 @@ def _mapped_variables(jaxpr: Jaxpr, mapped: Sequence[bool]) -> set[Variable]:
 
 
 def _mapped_outputs(jaxpr: Jaxpr, mapped: Sequence[bool]) -> list[bool]:
-    jaxpr, _ = _jaxprs.opened(jaxpr)
+    jaxpr = _jaxprs.open_jaxpr(jaxpr)
     return _are_among(jaxpr.outvars, _mapped_variables(jaxpr, mapped))
 
 

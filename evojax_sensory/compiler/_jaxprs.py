@@ -6,10 +6,14 @@ from typing import Any, NamedTuple, TypeVar
 
 from jax.extend import core
 
-Equation = Any  # JAX does not type the parameters of its equations
+# JAX's own classes for these change between its versions, and the plain path must import this file on any of them.
+Equation = Any
 Jaxpr = Any  # open or closed
 Variable = Any  # or a literal
+Aval = Any  # an abstract value: the shape and the dtype of a variable
 Value = TypeVar("Value")
+
+LOOPS = ("scan", "while")
 
 # For each primitive that holds jaxprs of its own, the names of the parameters that hold them.
 _CALL_BODIES = {
@@ -26,9 +30,14 @@ _CONTROL_FLOW_BODIES = {
 }
 
 
-def opened(jaxpr: Jaxpr) -> tuple[Jaxpr, Sequence[Any]]:
-    """Split a closed jaxpr into its open jaxpr and its constants. An open jaxpr has no constants."""
-    return getattr(jaxpr, "jaxpr", jaxpr), getattr(jaxpr, "consts", ())
+def open_jaxpr(jaxpr: Jaxpr) -> Jaxpr:
+    """The open jaxpr within a closed one. One that is already open is returned as it is."""
+    return getattr(jaxpr, "jaxpr", jaxpr)
+
+
+def constants_of(jaxpr: Jaxpr) -> Sequence[Any]:
+    """The constants of a closed jaxpr. An open jaxpr has none."""
+    return getattr(jaxpr, "consts", ())
 
 
 def called(equation: Equation) -> Jaxpr | None:
@@ -54,11 +63,11 @@ def calls_python(jaxpr: Jaxpr) -> bool:
 
 def has_loop(jaxpr: Jaxpr) -> bool:
     """Whether a jaxpr has a scan or a while loop, at any depth."""
-    return _uses_any(jaxpr, ("scan", "while"))
+    return _uses_any(jaxpr, LOOPS)
 
 
 def _uses_any(jaxpr: Jaxpr, primitives: tuple[str, ...]) -> bool:
-    jaxpr, _ = opened(jaxpr)
+    jaxpr = open_jaxpr(jaxpr)
     if any(equation.primitive.name in primitives for equation in jaxpr.eqns):
         return True
     return any(_uses_any(inner, primitives) for inner in core.subjaxprs(jaxpr))
@@ -66,7 +75,7 @@ def _uses_any(jaxpr: Jaxpr, primitives: tuple[str, ...]) -> bool:
 
 def count_equations(jaxpr: Jaxpr) -> int:
     """How many equations a jaxpr has, at any depth."""
-    jaxpr, _ = opened(jaxpr)
+    jaxpr = open_jaxpr(jaxpr)
     return len(jaxpr.eqns) + sum(count_equations(inner) for inner in core.subjaxprs(jaxpr))
 
 
@@ -145,14 +154,14 @@ def evaluated(jaxpr: Jaxpr, inputs: Sequence[Any], constants: Sequence[Any]) -> 
     def apply(equation: Equation, operands: list[Any]) -> list[Any]:
         return bind(equation, *operands)
 
-    return interpret(jaxpr, inputs, apply, lambda value, _: value, constants)
+    return interpret(jaxpr, inputs, apply, of_constant=lambda constant, _: constant, constants=constants)
 
 
 def interpret(
     jaxpr: Jaxpr,
     inputs: Sequence[Value],
     apply: Callable[[Equation, list[Value]], Sequence[Value]],
-    of_constant: Callable[[Any, Any], Value],
+    of_constant: Callable[[Any, Aval], Value],
     constants: Sequence[Any] | None = None,
 ) -> list[Value]:
     """Evaluate a jaxpr on values of any kind, and return the values of its outputs.
@@ -164,9 +173,9 @@ def interpret(
         of_constant: makes a value from a constant or a literal, and its abstract type.
         constants: are used in place of the jaxpr's own, if given.
     """
-    jaxpr, own_constants = opened(jaxpr)
     if constants is None:
-        constants = own_constants
+        constants = constants_of(jaxpr)
+    jaxpr = open_jaxpr(jaxpr)
 
     environment = dict(zip(jaxpr.invars, inputs, strict=True))
     for variable, constant in zip(jaxpr.constvars, constants, strict=True):

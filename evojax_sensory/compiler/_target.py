@@ -2,20 +2,22 @@
 
 import dataclasses
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Literal
 
 from jax import Array
 from jaxtyping import PyTree
 
-if TYPE_CHECKING:
-    from .gpu import AbstractLauncher, LoopOutcome
+from ._jaxprs import Jaxpr
+from ._launcher import AbstractLauncher, LoopOutcome
 
 Path = Literal["plain", "lanes", "vmap", "fused"]
 
 
 @dataclasses.dataclass(frozen=True)
 class Target:
-    """The back ends are imported only when a target uses them, so that a plain one works on any JAX.
+    """A kind of device, and the rewrites that programs get on it.
+
+    The back ends are imported only when a target uses them, so that a plain one works on any JAX.
 
     Attributes:
         platform: "cpu", "gpu" or "tpu".
@@ -25,10 +27,11 @@ class Target:
 
     platform: str
     plain: bool = False
-    launcher: "AbstractLauncher | None" = None
+    launcher: AbstractLauncher | None = None
 
     @property
     def path(self) -> Path:
+        """The name under which this way of computing is reported and recorded."""
         if self.plain:
             return "plain"
         if self.platform == "cpu":
@@ -36,7 +39,7 @@ class Target:
         return "vmap" if self.launcher is None else "fused"
 
     def with_quick_kernels(self, function: Callable[..., PyTree]) -> Callable[..., PyTree]:
-        """For a whole program. On a CPU, it gets shorter elementary functions and random draws."""
+        """The same program, to rounding. On a CPU, it gets shorter elementary functions and random draws."""
         if self.path != "lanes":
             return function
         from . import cpu
@@ -59,7 +62,7 @@ class Target:
 
         return gpu.with_fused_loops(function, self.launcher)
 
-    def loop_outcomes(self, program: Any) -> list["LoopOutcome"]:
+    def loop_outcomes(self, program: Jaxpr) -> list[LoopOutcome]:
         """What becomes of each loop that the jaxpr of a program has inside `with_fused_loops`."""
         if self.path != "fused":
             return []

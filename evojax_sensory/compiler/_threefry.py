@@ -12,6 +12,7 @@ import numpy as np
 from jax import lax
 from jaxtyping import Array, UInt32
 
+_WORD_BITS = 32
 _BLOCKS = 5  # of four rounds each
 _ROTATIONS_IN_ODD_BLOCKS = (13, 15, 26, 6)
 _ROTATIONS_IN_EVEN_BLOCKS = (17, 29, 16, 24)
@@ -47,23 +48,23 @@ def fold_in(keys: UInt32[Array, "*keys 2"], messages: UInt32[Array, "*keys"]) ->
 
 
 def _hashed(
-    keys: UInt32[Array, "*keys 2"], counters: UInt32[Array, "*#keys n"]
+    keys: UInt32[Array, "*keys 2"], counters: UInt32[Array, "... n"]
 ) -> tuple[UInt32[Array, "*keys n"], UInt32[Array, "*keys n"]]:
-    one, other, counters = jnp.broadcast_arrays(keys[..., :1], keys[..., 1:], counters)
-    return hashed_words(one, other, counters)
+    key0, key1, counters = jnp.broadcast_arrays(keys[..., :1], keys[..., 1:], counters)
+    return hashed_words(key0, key1, counters)
 
 
-def hashed_words(one: Words, other: Words, counters: Words) -> tuple[Words, Words]:
+def hashed_words(key0: Words, key1: Words, counters: Words) -> tuple[Words, Words]:
     """Threefry-2x32 with 20 rounds (Salmon and others, 2011).
 
     Args:
-        one: the first word of the key.
-        other: the second word of the key.
+        key0: the first word of the key.
+        key1: the second word of the key.
         counters: the second word of the counter, whose first word is zero.
     """
-    key_schedule = (one, other, one ^ other ^ _KEY_PARITY)
-    first = one
-    second = other + counters
+    key_schedule = (key0, key1, key0 ^ key1 ^ _KEY_PARITY)
+    first = key0
+    second = key1 + counters
 
     # The rounds are written in `lax`, which is traced several times as fast as the operators are.
     for block in range(1, _BLOCKS + 1):
@@ -79,5 +80,5 @@ def hashed_words(one: Words, other: Words, counters: Words) -> tuple[Words, Word
 
 def _rotate_left(words: Words, places: int) -> Words:
     shifted = lax.shift_left(words, np.uint32(places))
-    wrapped_around = lax.shift_right_logical(words, np.uint32(32 - places))
+    wrapped_around = lax.shift_right_logical(words, np.uint32(_WORD_BITS - places))
     return lax.bitwise_or(shifted, wrapped_around)

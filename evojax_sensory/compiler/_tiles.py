@@ -2,9 +2,14 @@
 
 import math
 from collections.abc import Callable
+from typing import Literal
 
 import jax.numpy as jnp
-from jax import Array, lax
+from jax import lax
+from jaxtyping import Array, Shaped
+
+Layout = Literal["auto", "first", "last"]
+"""The axis that holds the individuals of a tile while it is evaluated on a CPU. "auto" has it chosen."""
 
 
 def even_tile(population: int, most: int) -> int:
@@ -25,7 +30,7 @@ def in_tiles(evaluate: Callable[[list[Array]], list[Array]], population: list[Ar
     return [array.reshape(padded_size, *array.shape[2:])[:size] for array in results]
 
 
-def pad_population(array: Array, size: int) -> Array:
+def pad_population(array: Shaped[Array, " individuals *shape"], size: int) -> Shaped[Array, " padded *shape"]:
     """Repeat the last individual: unlike zeros, it is a valid input, on which loops end."""
     if len(array) == size:
         return array

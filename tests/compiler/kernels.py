@@ -39,7 +39,7 @@ def assert_equals_vmap(function, population, shared, tolerance=2e-4, around=lamb
     """
     traced = jax.jit(around(population_map(function, FUSED))).trace(population, shared)
     outcomes = FUSED.loop_outcomes(traced.jaxpr)
-    left = [each.obstacle for each in outcomes if each.obstacle]
+    left = [outcome.obstacle for outcome in outcomes if outcome.obstacle]
     assert outcomes
     assert len(left) == len(obstacles), left
     assert all(word in obstacle for word, obstacle in zip(obstacles, left, strict=True)), left

@@ -1,9 +1,12 @@
 """The pieces from which the tests of both back ends build programs."""
 
+from typing import NamedTuple
+
 import jax
 import jax.numpy as jnp
 import jax.random as jr
 import numpy as np
+from hypothesis import strategies as st
 from jax import lax
 
 
@@ -12,8 +15,33 @@ def whole(x):
     return jnp.abs(x * 8).astype(int)
 
 
+class Counted(NamedTuple):
+    steps: jax.Array
+    state: jax.Array
+
+
+def repeated_while(function, start, times):
+    """Apply a function in a while loop, which may end at a different time for each individual."""
+
+    def step(carry):
+        return Counted(carry.steps + 1, function(carry.state))
+
+    return lax.while_loop(lambda carry: carry.steps < times, step, Counted(0, start))
+
+
 def counted(a, b, limit):
-    return lax.while_loop(lambda s: s[0] < limit, lambda s: (s[0] + 1, 0.5 * s[1] + b), (0, a))[1]
+    return repeated_while(lambda state: 0.5 * state + b, a, limit).state
+
+
+def late_carry(a, b, n):
+    """The first part of the carry depends on `a` only from the second step on."""
+
+    def step(carry, _):
+        _, second, count = carry
+        return (second, a, count + 1), None
+
+    final_carry, _ = lax.scan(step, (b, b, 0.0), length=3)
+    return sum(final_carry)
 
 
 @jax.custom_vjp
@@ -43,7 +71,7 @@ OPERATIONS = {
     "pad": lambda a, b, n: lax.pad(a, b[0, 0], [(1, -1, 0), (0, 0, 0)]) + jnp.pad(b, 1)[2:, :-2],
     "cumulative": lambda a, b, n: jnp.cumsum(a, 1) / 3 + lax.cummax(b, 0, reverse=True),
     "scan": lambda a, b, n: lax.scan(lambda h, x: (jnp.tanh(b @ h + x), h), jnp.zeros(len(a)), a, reverse=True)[1],
-    "late carry": lambda a, b, n: sum(lax.scan(lambda s, _: ((s[1], a, s[2] + 1), None), (b, b, 0.0), length=3)[0]),
+    "late carry": late_carry,
     "fori": lambda a, b, n: lax.fori_loop(0, len(a), lambda i, x: x.at[i].set(b[i] * 0.5 + x[i - 1] / 2), a),
     "while": lambda a, b, n: counted(a, b, n % 4),
     "cond": lambda a, b, n: lax.cond(n % 2 == 0, lambda: a + 1, lambda: b),
@@ -62,6 +90,35 @@ OPERATIONS = {
 }
 
 
+class Instruction(NamedTuple):
+    """One of `OPERATIONS`, and which of the values so far it is applied to."""
+
+    name: str
+    first: int
+    second: int
+    number: int
+
+
+def instructions(names):
+    choices = st.integers(0, 20)
+    return st.builds(Instruction, st.sampled_from(names), choices, choices, choices)
+
+
+def run_program(program, inputs, numbers):
+    """Each instruction takes one of the last two values, any value, and one of the whole numbers."""
+    values = list(inputs)
+    for instruction in program:
+        first = values[-1 - instruction.first % 2]
+        second = values[instruction.second % len(values)]
+        number = numbers[instruction.number % len(numbers)]
+        result = OPERATIONS[instruction.name](first, second, number)
+        values.append(jnp.tanh(result))
+    return values[-1]
+
+
 def matrices(size, side, seed=0):
-    drawn = np.random.default_rng(seed).integers(-12, 12, (2 * size + 1, side, side)).astype("float32") / 8
-    return {"a": drawn[:size], "b": drawn[size:-1]}, drawn[-1]
+    """A population with two matrices for each individual, and a matrix for all to share."""
+    eighths = np.random.default_rng(seed).integers(-12, 12, (2 * size + 1, side, side))
+    drawn = eighths.astype("float32") / 8
+    population = {"a": drawn[:size], "b": drawn[size:-1]}
+    return population, drawn[-1]

@@ -1,3 +1,5 @@
+"""`population_map` can stand wherever `jax.vmap` can."""
+
 import functools
 
 import equinox as eqx
@@ -6,77 +8,18 @@ import jax.numpy as jnp
 import jax.random as jr
 import numpy as np
 import pytest
-from hypothesis import given, settings, strategies as st
 from jax import lax
 
 from evojax_sensory import population_map
-from evojax_sensory.compiler.cpu._layout import choose_layout, measure_work
-from evojax_sensory.networks import Elman, FeedForward
-from tests.compiler.programs import OPERATIONS, doubled_gradient, matrices, whole
-
-
-def assert_same(function, population, shared, layout="last"):
-    ours = jax.jit(population_map(function, layout=layout))(population, shared)
-    theirs = jax.jit(jax.vmap(function, (0, None)))(population, shared)
-    assert jax.tree.structure(ours) == jax.tree.structure(theirs)
-    for one, other in zip(jax.tree.leaves(ours), jax.tree.leaves(theirs), strict=True):
-        assert (one.shape, one.dtype) == (other.shape, other.dtype)
-        np.testing.assert_allclose(one, other, rtol=2e-4, atol=2e-4)
-
-
-@pytest.mark.parametrize("name", OPERATIONS)
-def test_each_operation_with_any_operand_shared(name):
-    def function(own, shared):
-        numbers = whole(own["a"][0, 0]), whole(shared[0, 0])
-        pairs = (own["a"], own["b"]), (own["a"], shared), (shared, own["b"]), (shared, shared)
-        return [OPERATIONS[name](*pair, n) for pair in pairs for n in numbers]
-
-    assert_same(function, *matrices(5, 3))
-
-
-@settings(max_examples=40)
-@given(
-    program=st.lists(st.tuples(st.sampled_from(list(OPERATIONS)), *[st.integers(0, 20)] * 3), min_size=2, max_size=5),
-    wrapper=st.sampled_from(["plain", "scan", "vmap", "cond"]),
-    size=st.sampled_from([1, 2, 7, 33, 64, 131]),
-    side=st.integers(2, 4),
-    layout=st.sampled_from(["last", "last", "auto", "first"]),
-)
-def test_generated_programs_equal_vmap(program, wrapper, size, side, layout):
-    def function(own, shared):
-        numbers = whole(own["b"][0, 1]), whole(shared[1, 0])
-
-        def body(start):
-            values = [own["a"], shared, own["b"], start]
-            for name, i, j, k in program:
-                values.append(jnp.tanh(OPERATIONS[name](values[-1 - i % 2], values[j % len(values)], numbers[k % 2])))
-            return values[-1]
-
-        if wrapper == "scan":
-            return lax.scan(lambda x, _: (body(x), x.sum()), shared, length=3)
-        if wrapper == "vmap":
-            return jax.vmap(body)(jnp.stack([shared, -shared]))
-        return body(shared) if wrapper == "plain" else lax.cond(numbers[0] > 5, body, jnp.negative, shared)
-
-    assert_same(function, *matrices(size, side), layout)
-
-
-def test_keys_are_individuals_and_results_like_any_other():
-    def function(key, _):
-        last, draws = lax.scan(lambda key, _: (jr.split(key)[0], jr.uniform(key)), key, length=9)
-        return lax.while_loop(lambda key: jr.uniform(key) < 0.5, lambda key: jr.fold_in(key, 1), last), draws
-
-    keys = jr.split(jr.key(0), 70)
-    ours = population_map(function, layout="last")(keys, None)
-    theirs = jax.vmap(function, (0, None))(keys, None)
-    np.testing.assert_array_equal(jr.key_data(ours[0]), jr.key_data(theirs[0]))
-    np.testing.assert_array_equal(ours[1], theirs[1])
+from tests.compiler.programs import OPERATIONS, doubled_gradient, matrices
 
 
 def test_shared_values_stay_what_they_are_and_unmapped_results_are_repeated():
-    result = population_map(lambda x, shared: (shared["f"](x[: shared["n"]]), 7), layout="last")(
-        jnp.ones((3, 4)), {"n": 2, "f": jnp.sum}
-    )
+    def function(own, shared):
+        first_few = own[: shared["count"]]
+        return shared["reduce"](first_few), 7
+
+    result = population_map(function, layout="last")(jnp.ones((3, 4)), {"count": 2, "reduce": jnp.sum})
     np.testing.assert_array_equal(result, [[2, 2, 2], [7, 7, 7]])
 
 
@@ -89,10 +32,12 @@ def test_derivatives_through_it_respect_custom_rules_and_closures():
 
         return mapper(function)(population, shared).sum()
 
-    mappers = functools.partial(population_map, layout="last"), lambda f: jax.vmap(f, (0, None))
-    ours, theirs = (
-        jax.jit(jax.grad(functools.partial(loss, each), (0, 1, 2)))(population, shared, 0.5) for each in mappers
-    )
+    def gradients(mapper):
+        differentiated = jax.grad(functools.partial(loss, mapper), argnums=(0, 1, 2))
+        return jax.jit(differentiated)(population, shared, 0.5)
+
+    ours = gradients(functools.partial(population_map, layout="last"))
+    theirs = gradients(functools.partial(jax.vmap, in_axes=(0, None)))
     assert eqx.tree_equal(ours, theirs, rtol=1e-3, atol=1e-3)
 
 
@@ -102,8 +47,11 @@ def test_it_nests_under_vmap():
     def function(own, shared):
         return OPERATIONS["scan"](own["a"], jnp.sin(shared @ own["b"]), 0)
 
-    mappers = population_map(function, layout="last"), jax.vmap(function, (0, None))
-    ours, theirs = (jax.vmap(each, (None, 0))(population, jnp.stack([shared, shared.T])) for each in mappers)
+    def for_two_shared_values(mapped):
+        return jax.vmap(mapped, (None, 0))(population, jnp.stack([shared, shared.T]))
+
+    ours = for_two_shared_values(population_map(function, layout="last"))
+    theirs = for_two_shared_values(jax.vmap(function, (0, None)))
     np.testing.assert_allclose(ours, theirs, atol=1e-5)
 
 
@@ -130,16 +78,3 @@ def test_nobody_and_mismatched_arrays():
     assert population_map(lambda x, _: x.sum())(jnp.zeros((0, 3)), None).shape == (0,)
     with pytest.raises(ValueError, match="same first axis"):
         population_map(lambda x, _: x)((jnp.zeros(2), jnp.zeros(3)), None)
-
-
-def test_lanes_are_chosen_for_small_networks():
-    def layout(network, stimuli):
-        jaxpr = jax.make_jaxpr(lambda net: jax.vmap(net)(stimuli))(network)
-        return choose_layout(measure_work(jaxpr), 128).lanes
-
-    key, sounds = jr.key(0), jnp.zeros((12, 70, 15))
-    assert layout(Elman(15, 12, 12, 1, key=key), sounds)
-    assert not layout(Elman(15, 128, 128, 1, key=key), sounds)
-    assert layout(FeedForward((36, 10, 1), key=key), jnp.zeros((64, 36)))
-    assert not layout(FeedForward((144, 10, 1), key=key), jnp.zeros((64, 144)))
-    assert not layout(FeedForward((16, 32, 32, 1), key=key), jnp.zeros((64, 16)))

@@ -20,8 +20,9 @@ def as_one_kernel(function: Callable[..., Array], *arrays: Array) -> Array:
     def one_kernel(*operands: Array) -> Array:  # `is_one_kernel` knows it by this name
         return function(*operands)
 
-    result: Array = set_xla_metadata(jax.jit(one_kernel)(*arrays), inlineable="false")
-    return result
+    result = jax.jit(one_kernel)(*arrays)
+    not_inlined: Array = set_xla_metadata(result, inlineable="false")
+    return not_inlined
 
 
 def is_one_kernel(equation: Equation) -> bool:

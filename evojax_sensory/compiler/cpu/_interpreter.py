@@ -6,13 +6,13 @@ number of lanes: one for each individual of the tile.
 
 import functools
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import equinox as eqx
 import jax
 import jax.numpy as jnp
 from jax import lax
-from jaxtyping import Array, Shaped
+from jaxtyping import Array, ArrayLike, Shaped
 
 from .. import _dependence, _jaxprs
 from .._jaxprs import Equation, Jaxpr
@@ -24,7 +24,7 @@ _UNROLL_FACTORS = (5, 4, 3, 2)  # in order of preference
 
 
 def evaluate_in_lanes(
-    jaxpr: Jaxpr, inputs: Sequence[Value], width: int, constants: Sequence[Array] | None = None
+    jaxpr: Jaxpr, inputs: Sequence[Value], width: int, constants: Sequence[ArrayLike] | None = None
 ) -> list[Value]:
     """Compute the outputs of `jaxpr`. Whatever depends on no mapped input is computed once, without lanes."""
     return _jaxprs.interpret(
@@ -39,7 +39,8 @@ def evaluate_in_lanes(
 def _evaluate_equation(equation: Equation, operands: list[Value], width: int) -> list[Value]:
     mapped_operands = [operand.mapped for operand in operands]
     if not any(mapped_operands):
-        results = _jaxprs.bind(equation, *(operand.array for operand in operands))
+        arrays = [operand.array for operand in operands]
+        results = _jaxprs.bind(equation, *arrays)
         return [Value(result, mapped=False) for result in results]
 
     body = _jaxprs.called(equation)
@@ -57,45 +58,46 @@ def _evaluate_equation(equation: Equation, operands: list[Value], width: int) ->
     return apply_rule(equation, operands, width)
 
 
+class _ScanBody(NamedTuple):
+    """The body of a scan, with all that stays the same from step to step."""
+
+    jaxpr: Jaxpr
+    constants: list[Value]
+    mapped_carry: list[bool]
+    mapped_xs: list[bool]
+    width: int
+
+    def evaluate(
+        self, stored_carry: Sequence[Array], orders: Sequence[Order], x: Sequence[Array]
+    ) -> tuple[list[Value], list[Value]]:
+        """Take one step from a carry that is stored in these orders. Returns the next carry, as seen, and the `y`."""
+        carry = [
+            Value(as_seen(array, order), mapped, order)
+            for array, mapped, order in zip(stored_carry, self.mapped_carry, orders, strict=True)
+        ]
+        inputs = [*self.constants, *carry, *_to_values(x, self.mapped_xs)]
+        outputs = evaluate_in_lanes(self.jaxpr, inputs, self.width)
+        return outputs[: len(carry)], outputs[len(carry) :]
+
+
 def _scan(params: dict[str, Any], operands: list[Value], mapped_results: list[bool], width: int) -> list[Array]:
     """The carry goes from step to step as stored, so that no step has to move it."""
-    body = params["jaxpr"]
     parts = _jaxprs.scan_parts(params)
-    constants = operands[parts.constants]
-    xs = [operand.array for operand in operands[parts.xs]]
-    mapped_xs = [operand.mapped for operand in operands[parts.xs]]
     num_carry = len(operands[parts.carry])
     mapped_carry = mapped_results[:num_carry]
     mapped_ys = mapped_results[num_carry:]
+    mapped_xs = [operand.mapped for operand in operands[parts.xs]]
+    body = _ScanBody(params["jaxpr"], operands[parts.constants], mapped_carry, mapped_xs, width)
+
     initial_carry = _to_arrays(operands[parts.carry], mapped_carry, width)
-
-    def evaluate_body(stored_carry: list[Array], x: list[Array], orders: Sequence[Order]) -> list[Value]:
-        carry = [
-            Value(as_seen(array, order), mapped, order)
-            for array, mapped, order in zip(stored_carry, mapped_carry, orders, strict=True)
-        ]
-        return evaluate_in_lanes(body, [*constants, *carry, *_to_values(x, mapped_xs)], width)
-
-    no_orders: tuple[Order, ...] = (None,) * num_carry
-
-    def trial_step(carry: list[Array], x: list[Array]) -> _StaticOrders:
-        next_carry = evaluate_body(carry, x, no_orders)[:num_carry]
-        return _StaticOrders(tuple(value.order for value in next_carry))
-
-    # The best order for the carry is the one that a step leaves it in, which is found by tracing a step on trial.
-    # A body with loops of its own gets no trial, since each level of nesting would double the tracing.
-    has_axes_to_reorder = any(jnp.ndim(array) > 2 for array in initial_carry)
-    if has_axes_to_reorder and not _jaxprs.has_loop(body):
-        x_shapes = [jax.ShapeDtypeStruct(array.shape[1:], array.dtype) for array in xs]
-        orders = jax.eval_shape(trial_step, initial_carry, x_shapes).orders
-    else:
-        orders = no_orders
+    xs = [operand.array for operand in operands[parts.xs]]
+    orders = _best_orders_for_carry(body, initial_carry, xs)
 
     def step(stored_carry: list[Array], x: list[Array]) -> tuple[list[Array], list[Array]]:
-        outputs = _to_arrays(evaluate_body(stored_carry, x, orders), mapped_results, width)
-        next_carry = outputs[:num_carry]
-        y = outputs[num_carry:]
-        return _all_as_stored(next_carry, orders), y
+        next_carry, y = body.evaluate(stored_carry, orders, x)
+        carry_arrays = _to_arrays(next_carry, mapped_carry, width)
+        y_arrays = _to_arrays(y, mapped_ys, width)
+        return _all_as_stored(carry_arrays, orders), y_arrays
 
     final_carry, ys = lax.scan(
         step,
@@ -103,9 +105,26 @@ def _scan(params: dict[str, Any], operands: list[Value], mapped_results: list[bo
         xs,
         length=params["length"],
         reverse=params["reverse"],
-        unroll=_unroll_factor(body, params["length"], has_mapped_ys=any(mapped_ys)),
+        unroll=_unroll_factor(body.jaxpr, params["length"], has_mapped_ys=any(mapped_ys)),
     )
     return [*_all_as_seen(final_carry, orders), *ys]
+
+
+def _best_orders_for_carry(body: _ScanBody, initial_carry: Sequence[Array], xs: Sequence[Array]) -> tuple[Order, ...]:
+    """The orders that a step leaves the carry in. They are found by tracing one step, which is then thrown away."""
+    no_orders = (None,) * len(initial_carry)
+    has_axes_to_reorder = any(jnp.ndim(array) > 2 for array in initial_carry)  # two of its own, and the lanes
+    # A body with loops of its own is not traced twice, since each level of nesting would double the tracing.
+    if not has_axes_to_reorder or _jaxprs.has_loop(body.jaxpr):
+        return no_orders
+
+    def orders_after_a_step(carry: list[Array], x: list[Array]) -> _StaticOrders:
+        next_carry, _ = body.evaluate(carry, no_orders, x)
+        return _StaticOrders(tuple(value.order for value in next_carry))
+
+    x_shapes = [jax.ShapeDtypeStruct(array.shape[1:], array.dtype) for array in xs]
+    traced: _StaticOrders = jax.eval_shape(orders_after_a_step, initial_carry, x_shapes)
+    return traced.orders
 
 
 class _StaticOrders(eqx.Module):

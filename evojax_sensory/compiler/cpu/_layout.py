@@ -5,6 +5,7 @@ Nothing is timed: a choice made by timing would let noise change the rounding, a
 
 import dataclasses
 import math
+from fractions import Fraction
 from typing import NamedTuple
 
 from .. import _dependence, _jaxprs
@@ -19,6 +20,13 @@ _SMALL_KERNEL = 40  # values, below which calling a kernel takes longer than run
 _WIDE_ROW = 64  # values on a last axis, which fill vector registers without our help
 _CACHED_VALUES = 2**18  # about one core's L2 cache
 _CACHED_VALUES_OF_ONE_ARRAY = 2**16  # which leaves room in that cache for the others
+_LONGEST_RECURRENT_SUM = 2 * UNROLL_LIMIT  # terms, beyond which a loop gains nothing from lanes
+_MOSTLY_PRODUCTS = 2.5  # multiply-adds for each elementwise value
+
+# Lanes are not used if more than these shares of the arithmetic are in wide rows, or are awkward.
+_WIDE_SHARE = Fraction(1, 3)
+_AWKWARD_SHARE_IF_RECURRENT = Fraction(1, 2)
+_AWKWARD_SHARE_IF_LAYERED = Fraction(1, 4)
 
 _MIN_POPULATION_FOR_LANES = 4
 _REGISTER_LANES = 16  # float32 values in a register of 512 bits
@@ -29,7 +37,9 @@ _WIDE_TILE = 128
 _FREE_PRIMITIVES = ("broadcast_in_dim", "reshape", "squeeze", "transpose")  # they compute nothing
 
 
-class Layout(NamedTuple):
+class ChosenLayout(NamedTuple):
+    """How a population is to be evaluated."""
+
     lanes: bool  # whether the population is on the last axis; otherwise it is on the first, as under `jax.vmap`
     tile: int  # how many individuals are evaluated together
 
@@ -68,20 +78,20 @@ class Work:
 def measure_work(jaxpr: Jaxpr) -> Work:
     """Count the work that depends on the inputs of a closed jaxpr."""
     work = Work()
-    for each in _dependence.mapped_equations(jaxpr):
-        equation = each.equation
+    for mapped in _dependence.mapped_equations(jaxpr):
+        equation = mapped.equation
         size = _jaxprs.largest_result(equation)
         work.largest_array = max(work.largest_array, size)
         if _jaxprs.body_parameters(equation):  # the equations inside it are counted instead
             continue
 
-        work.longest_loop = max(work.longest_loop, each.times)
+        work.longest_loop = max(work.longest_loop, mapped.times)
         if equation.primitive.name == "dot_general":
-            _count_product(work, each, size)
+            _count_product(work, mapped, size)
         elif not has_rule(equation):
-            work.awkward += each.times * size
+            work.awkward += mapped.times * size
         elif equation.primitive.name not in _FREE_PRIMITIVES:
-            _count_elementwise(work, each, size)
+            _count_elementwise(work, mapped, size)
     return work
 
 
@@ -110,34 +120,35 @@ def _count_elementwise(work: Work, operation: MappedEquation, size: int) -> None
         work.largest_wide_array = max(work.largest_wide_array, size)
 
 
-def choose_layout(work: Work, population: int) -> Layout:
+def choose_layout(work: Work, population: int) -> ChosenLayout:
     """Use lanes where an individual's own axes are too short to vectorise, and size the tile to stay in cache."""
     if _loops_over_wide_rows(work):
         fitting = max(1, _CACHED_VALUES_OF_ONE_ARRAY // work.largest_wide_array)
-        return Layout(lanes=False, tile=min(population, fitting))
+        return ChosenLayout(lanes=False, tile=min(population, fitting))
 
-    if population >= _MIN_POPULATION_FOR_LANES and (_has_small_recurrent_steps(work) or _has_small_layers(work)):
+    gains_from_lanes = _has_small_recurrent_steps(work) or _has_small_layers(work)
+    if gains_from_lanes and population >= _MIN_POPULATION_FOR_LANES:
         in_whole_registers = _REGISTER_LANES * math.ceil(population / _REGISTER_LANES)
-        return Layout(lanes=True, tile=min(_best_width(work), in_whole_registers))
+        return ChosenLayout(lanes=True, tile=min(_best_width(work), in_whole_registers))
 
     fitting = _CACHED_VALUES // work.largest_array
-    return Layout(lanes=False, tile=even_tile(population, most=fitting))
+    return ChosenLayout(lanes=False, tile=even_tile(population, most=fitting))
 
 
 def _loops_over_wide_rows(work: Work) -> bool:
     """Such work, as in a map that learns, is already vectorised along its rows."""
-    return work.wide_values > work.arithmetic / 3
+    return work.wide_values > _WIDE_SHARE * work.arithmetic
 
 
 def _has_small_recurrent_steps(work: Work) -> bool:
-    mostly_gains = work.awkward < work.arithmetic / 2
-    has_short_sums = work.longest_own_sum <= 2 * UNROLL_LIMIT
+    mostly_gains = work.awkward < _AWKWARD_SHARE_IF_RECURRENT * work.arithmetic
+    has_short_sums = work.longest_own_sum <= _LONGEST_RECURRENT_SUM
     return work.is_recurrent and mostly_gains and has_short_sums
 
 
 def _has_small_layers(work: Work) -> bool:
     """Their short axes leave even elementwise work unvectorised. One large product on shared stimuli needs no help."""
-    mostly_gains = work.awkward + work.library_multiply_adds < work.arithmetic / 4
+    mostly_gains = work.awkward + work.library_multiply_adds < _AWKWARD_SHARE_IF_LAYERED * work.arithmetic
     has_short_sums = 0 < work.longest_own_sum <= UNROLL_LIMIT
     fits_in_cache = work.largest_array * _NARROW_TILE <= _CACHED_VALUES
     return mostly_gains and has_short_sums and fits_in_cache
@@ -151,7 +162,7 @@ def _best_width(work: Work) -> int:
                 return width
         return _NARROW_TILE
 
-    is_mostly_products = work.multiply_adds > 2.5 * work.elementwise_values
+    is_mostly_products = work.multiply_adds > _MOSTLY_PRODUCTS * work.elementwise_values
     if is_mostly_products:
         return _NARROW_TILE
     has_small_kernels = work.elementwise_values < _SMALL_KERNEL * work.elementwise_operations

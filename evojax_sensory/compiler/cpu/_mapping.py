@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 import jax
 import jax.numpy as jnp
 from jax.experimental.layout import Layout as MemoryLayout, with_layout_constraint
-from jaxtyping import Array, Shaped
+from jaxtyping import Array, ArrayLike, Shaped
 
 from .. import _jaxprs
 from .._jaxprs import Jaxpr
-from .._tiles import in_tiles
+from .._tiles import Layout, in_tiles
 from ._fusion import as_one_kernel
 from ._interpreter import evaluate_in_lanes
 from ._layout import choose_layout, measure_work
@@ -22,7 +22,7 @@ Population = list[Shaped[Array, "individuals ..."]]
 _FORCED_LANES = 64  # the tile, when the caller asks for lanes that we would not have chosen
 
 
-def map_population(jaxpr: Jaxpr, leaves: Population, layout: str) -> Population:
+def map_population(jaxpr: Jaxpr, leaves: Population, layout: Layout) -> Population:
     """Evaluate a closed jaxpr for each individual, as `jax.vmap` would.
 
     Args:
@@ -32,7 +32,7 @@ def map_population(jaxpr: Jaxpr, leaves: Population, layout: str) -> Population:
     """
     population_size = len(leaves[0])
     chosen = choose_layout(measure_work(jaxpr), population_size)
-    use_lanes = chosen.lanes if layout == "auto" else layout != "first"
+    use_lanes = chosen.lanes if layout == "auto" else layout == "last"
 
     if use_lanes:
         evaluate = _differentiable_by_lanes(jaxpr)
@@ -42,11 +42,11 @@ def map_population(jaxpr: Jaxpr, leaves: Population, layout: str) -> Population:
         tile = chosen.tile
 
     # The constants are passed as arguments, because a `custom_jvp` cannot differentiate what it closes over.
-    _, constants = _jaxprs.opened(jaxpr)
-    return in_tiles(functools.partial(evaluate, list(constants)), leaves, tile)
+    constants = list(_jaxprs.constants_of(jaxpr))
+    return in_tiles(functools.partial(evaluate, constants), leaves, tile)
 
 
-def _differentiable_by_lanes(jaxpr: Jaxpr) -> Callable[[Sequence[Array], Population], Population]:
+def _differentiable_by_lanes(jaxpr: Jaxpr) -> Callable[[Sequence[ArrayLike], Population], Population]:
     """Lanes look inside functions that have derivatives of their own, so derivatives go through `vmap` instead."""
     by_vmap = functools.partial(_by_vmap, jaxpr)
     by_lanes = functools.partial(_by_lanes, jaxpr)
@@ -55,7 +55,7 @@ def _differentiable_by_lanes(jaxpr: Jaxpr) -> Callable[[Sequence[Array], Populat
     return differentiable
 
 
-def _by_vmap(jaxpr: Jaxpr, constants: Sequence[Array], leaves: Population) -> Population:
+def _by_vmap(jaxpr: Jaxpr, constants: Sequence[ArrayLike], leaves: Population) -> Population:
     def one_individual(arrays: list[Array]) -> list[Array]:
         # With no input in lanes, the interpreter applies each equation just as it stands.
         inputs = [Value(array, mapped=False) for array in arrays]
@@ -65,14 +65,14 @@ def _by_vmap(jaxpr: Jaxpr, constants: Sequence[Array], leaves: Population) -> Po
     return jax.vmap(one_individual)(leaves)
 
 
-def _by_lanes(jaxpr: Jaxpr, constants: Sequence[Array], leaves: Population) -> Population:
+def _by_lanes(jaxpr: Jaxpr, constants: Sequence[ArrayLike], leaves: Population) -> Population:
     width = len(leaves[0])
     inputs = [Value(_into_lanes(leaf), mapped=True) for leaf in leaves]
     outputs = evaluate_in_lanes(jaxpr, inputs, width, constants)
     return [jnp.moveaxis(output.in_lanes(width), -1, 0) for output in outputs]
 
 
-def _into_lanes(array: Shaped[Array, "individuals ..."]) -> Shaped[Array, "... individuals"]:
+def _into_lanes(array: Shaped[Array, " individuals *shape"]) -> Shaped[Array, "*shape individuals"]:
     """Move the population to the last axis, in memory too.
 
     Given only a transpose, XLA would keep the genes where they are, and gather from them at every use.

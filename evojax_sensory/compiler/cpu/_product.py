@@ -55,7 +55,8 @@ def product_in_lanes(
         return result
 
     stored_result = as_one_kernel(kernel, _without_single_lane(stored_left), _without_single_lane(stored_right))
-    return as_seen(stored_result, order_of_product(stored_left, stored_right, dimension_numbers))
+    result_order = order_of_product(stored_left, stored_right, dimension_numbers)
+    return as_seen(stored_result, result_order)
 
 
 def order_of_product(left: Operand, right: Operand, dimension_numbers: lax.DotDimensionNumbers) -> Order:
@@ -104,16 +105,23 @@ def _axes_of(operand: Operand, contracting: Sequence[int], batch: Sequence[int])
 # The `jit` is inlined. It is there only so that all products of one shape are traced once.
 @functools.partial(jax.jit, static_argnames=("outer_axes", "inner_axes"), inline=True)
 def _sum_of_terms(outer: Operand, inner: Operand, outer_axes: _Axes, inner_axes: _Axes) -> Float[Array, "... lanes"]:
+    """The product, as stored: the batch axes, the outer operand's free axes, the inner one's, and the lanes."""
     batch_shape = [outer.shape[axis] for axis in outer_axes.batch]
     outer_shape = [outer.shape[axis] for axis in outer_axes.free]
     inner_shape = [inner.shape[axis] for axis in inner_axes.free]
     width = max(outer.shape[-1], inner.shape[-1])
     result_shape = (*batch_shape, *outer_shape, *inner_shape, width)
 
-    outer_factors = _factors(outer, outer_axes, result_shape, free_start=len(batch_shape))
-    inner_factors = _factors(inner, inner_axes, result_shape, free_start=len(batch_shape) + len(outer_shape))
-    terms = [lax.mul(one, other) for one, other in zip(outer_factors, inner_factors, strict=True)]
+    outer_start = len(batch_shape)
+    inner_start = outer_start + len(outer_shape)
+    outer_factors = _factors(outer, outer_axes, result_shape, free_start=outer_start)
+    inner_factors = _factors(inner, inner_axes, result_shape, free_start=inner_start)
+    pairs = zip(outer_factors, inner_factors, strict=True)
+    terms = [lax.mul(outer_factor, inner_factor) for outer_factor, inner_factor in pairs]
+    return _added_up(terms)
 
+
+def _added_up(terms: list[Float[Array, "*shape"]]) -> Float[Array, "*shape"]:
     if len(terms) < _LONG_SUM:
         return functools.reduce(lax.add, terms)
     # Each addition waits for the one before it, so a long sum is quicker as two.
@@ -127,15 +135,17 @@ def _factors(operand: Operand, axes: _Axes, result_shape: tuple[int, ...], free_
 
     In the result, the free axes of this operand begin at the axis `free_start`.
     """
-    # The axes that a slice keeps, in the order in which the result has them, and where it has them.
-    kept_axes = [*axes.batch, *axes.free, operand.ndim - 1]
-    result_axes = [
-        *range(len(axes.batch)),
-        *range(free_start, free_start + len(axes.free)),
-        len(result_shape) - 1,
-    ]
+    # A slice keeps these axes of the operand, and is transposed so that they come in this order.
+    lane_axis = operand.ndim - 1
+    kept_axes = [*axes.batch, *axes.free, lane_axis]
     axes_of_slice = sorted(kept_axes)
     permutation = [axes_of_slice.index(axis) for axis in kept_axes]
+
+    # They become these axes of the result. Along the other operand's free axes, the slice is repeated.
+    batch_in_result = range(len(axes.batch))
+    free_in_result = range(free_start, free_start + len(axes.free))
+    lanes_in_result = len(result_shape) - 1
+    result_axes = [*batch_in_result, *free_in_result, lanes_in_result]
 
     ranges = [range(operand.shape[axis]) for axis in axes.contracting]
     for indices in itertools.product(*ranges):

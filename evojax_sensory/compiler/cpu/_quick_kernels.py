@@ -47,13 +47,14 @@ def with_quick_kernels(function: Callable[..., PyTree]) -> Callable[..., PyTree]
 
 
 def _stand_in_for(equation: Equation) -> StandIn | None:
+    """The function that replaces an equation, or None if XLA's own kernel is to be kept."""
     name = equation.primitive.name
     if name in _ELEMENTARY:
         result = equation.outvars[0].aval
         has_default_accuracy = equation.params.get("accuracy") is None
         if result.dtype == jnp.float32 and has_default_accuracy and result.size >= _MIN_ELEMENTWISE_SIZE:
             return _ELEMENTARY[name]
-    elif name in ("atan", "atan2"):
+    elif name in _arctangent.PRIMITIVES:
         if _arctangent.is_faulty() and jnp.issubdtype(equation.outvars[0].aval.dtype, jnp.floating):
             return _arctangent.sound_arctangent
     elif name == "erf_inv":
@@ -80,7 +81,7 @@ def _with_stand_ins(program: Jaxpr) -> Jaxpr:
     def rewrite_jaxpr(jaxpr: Jaxpr) -> Jaxpr:
         if isinstance(jaxpr, tuple):  # the branches of a cond
             return tuple(rewrite_jaxpr(branch) for branch in jaxpr)
-        open_jaxpr, _ = _jaxprs.opened(jaxpr)
+        open_jaxpr = _jaxprs.open_jaxpr(jaxpr)
         if open_jaxpr is not jaxpr:
             return jaxpr.replace(jaxpr=rewrite_jaxpr(open_jaxpr))
         return jaxpr.replace(eqns=[rewrite_equation(equation) for equation in jaxpr.eqns])

@@ -23,7 +23,8 @@ def stand_in_for(equation: Equation) -> Callable[..., Array] | None:
     has_threefry_keys = str(equation.invars[0].aval.dtype) == "key<fry>"
     is_partitionable = jax.config.jax_threefry_partitionable  # type: ignore[attr-defined]
     has_32_bits = equation.params.get("bit_width", 32) == 32
-    if not (has_threefry_keys and is_partitionable and has_32_bits and math.prod(shape) < _MAX_DRAWS):
+    can_be_counted = math.prod(shape) < _MAX_DRAWS
+    if not (has_threefry_keys and is_partitionable and has_32_bits and can_be_counted):
         return None
 
     if equation.primitive.name == "random_bits":

@@ -28,6 +28,7 @@ Combine = Callable[[Array, Array], Array]
 
 
 def apply_rule(equation: Equation, operands: Sequence[Value], width: int) -> list[Value]:
+    """The results of an equation that is no call, loop or cond."""
     rule = _RULES.get(equation.primitive.name, _by_vmap)
     return rule(equation, operands, width)
 
@@ -42,8 +43,9 @@ def _mapped(arrays: Sequence[Array], order: Order = None) -> list[Value]:
 
 def _by_vmap(equation: Equation, operands: Sequence[Value], width: int) -> list[Value]:
     in_axes = [jnp.ndim(operand.array) - 1 if operand.mapped else None for operand in operands]
+    arrays = [operand.array for operand in operands]
     batched = jax.vmap(functools.partial(bind, equation), in_axes, out_axes=-1)
-    return _mapped(batched(*(operand.array for operand in operands)))
+    return _mapped(batched(*arrays))
 
 
 def _same_axes(equation: Equation, operands: Sequence[Value], width: int) -> list[Value]:
@@ -202,10 +204,11 @@ def _renumbered(axis: int, removed: Sequence[int]) -> int:
 
 def _is_low_precision(array: Array) -> bool:
     """A written-out sum of such floats would be rounded coarsely after every term."""
-    return jnp.issubdtype(array.dtype, jnp.floating) and array.dtype.itemsize < 4
+    return jnp.issubdtype(array.dtype, jnp.floating) and array.dtype.itemsize < jnp.dtype(jnp.float32).itemsize
 
 
 def _dot_general(equation: Equation, operands: Sequence[Value], width: int) -> list[Value]:
+    """Short sums of floats are written out by `_product`. All others are left to XLA and its library."""
     left, right = operands
     dimension_numbers = equation.params["dimension_numbers"]
     dtype = equation.outvars[0].aval.dtype
@@ -214,7 +217,8 @@ def _dot_general(equation: Equation, operands: Sequence[Value], width: int) -> l
     terms = summed_terms(equation)
     # With a shared operand, the whole tile makes one large matrix product, which the library does well.
     suits_the_library = terms > UNROLL_LIMIT and not (left.mapped and right.mapped)
-    if terms == 0 or suits_the_library or dtype not in (jnp.float32, jnp.float64):
+    can_be_written_out = terms > 0 and dtype in (jnp.float32, jnp.float64)
+    if suits_the_library or not can_be_written_out:
         (result,) = _by_vmap(equation, operands, width)
         return _mapped([result.array], order)
     return _mapped([product_in_lanes(left, right, dimension_numbers, dtype)], order)

@@ -5,8 +5,8 @@ A thread asks only for those of its own individual and trial, so the population'
 
 from collections.abc import Callable
 
+from ._errors import NotFusable
 from ._indices import Index
-from ._kernel import NotFusable
 from ._scalars import Scalar
 
 _MOST_READS = 400_000  # about a second's work
@@ -31,12 +31,12 @@ class LazyArray:
         self.shape = shape
         self._element = element
         self.budget = budget
-        self._known: dict[Index, Scalar] = {}
+        self._elements_so_far: dict[Index, Scalar] = {}
 
     def __getitem__(self, index: Index) -> Scalar:
         self.budget.count_read()
         # An axis of length one is read at 0 wherever it is asked for, which is also how operands broadcast.
         index = tuple(0 if length == 1 else position for position, length in zip(index, self.shape, strict=True))
-        if index not in self._known:
-            self._known[index] = self._element(index)
-        return self._known[index]
+        if index not in self._elements_so_far:
+            self._elements_so_far[index] = self._element(index)
+        return self._elements_so_far[index]

@@ -5,12 +5,13 @@ import functools
 import json
 import math
 import re
+from collections.abc import Callable
 from typing import Any, Self
 
 import jax
 from jax import Array
 
-from ._kernel import AbstractLauncher, Kernel
+from .._launcher import AbstractLauncher, Kernel
 
 _BLOCK = 128  # threads
 _NEWEST_ARCHITECTURE = 90  # that the kernels could gain from. The driver compiles their PTX for any later card
@@ -30,6 +31,8 @@ template <class T> using Output = T *__restrict__;
 
 @dataclasses.dataclass(frozen=True)
 class CudaLauncher(AbstractLauncher):
+    """Runs kernels on an NVIDIA card."""
+
     architecture: int  # the card's compute capability, such as 90 for 9.0
 
     @classmethod
@@ -37,7 +40,9 @@ class CudaLauncher(AbstractLauncher):
         capability = re.fullmatch(r"(\d+)\.(\d)a?", str(getattr(device, "compute_capability", "")))
         if capability is None:
             raise RuntimeError(f"{device.device_kind} is not an NVIDIA card")
-        return cls(min(int(capability[1] + capability[2]), _NEWEST_ARCHITECTURE))
+        major, minor = capability.groups()
+        architecture = 10 * int(major) + int(minor)
+        return cls(min(architecture, _NEWEST_ARCHITECTURE))
 
     def launch(self, kernel: Kernel, inputs: list[Array], outputs: list[jax.ShapeDtypeStruct]) -> list[Array]:
         settings = {
@@ -61,10 +66,9 @@ class CudaLauncher(AbstractLauncher):
 
 
 def _source(kernel: Kernel) -> str:
-    parameters = ", ".join(f"{ctype} {name}" for ctype, name in kernel.parameters())
-    arguments = ", ".join(name for _, name in kernel.parameters())
+    arguments = ", ".join(parameter.name for parameter in kernel.parameters())
     return f"""{_PRELUDE}{kernel.source}
-extern "C" __global__ void __launch_bounds__({_BLOCK}, 1) fused_loop({parameters}) {{
+extern "C" __global__ void __launch_bounds__({_BLOCK}, 1) fused_loop({kernel.declarations()}) {{
   u32 thread = blockIdx.x * {_BLOCK} + threadIdx.x;
   if (thread < {kernel.threads}u) run_thread(thread, {arguments});
 }}
@@ -73,6 +77,7 @@ extern "C" __global__ void __launch_bounds__({_BLOCK}, 1) fused_loop({parameters
 
 @functools.lru_cache(64)
 def _ptx(kernel: Kernel, architecture: int) -> str:
+    """Compile a kernel to PTX, the assembly language that a card's driver takes."""
     try:
         from cuda.bindings import nvrtc
     except ImportError:
@@ -94,8 +99,9 @@ def _ptx(kernel: Kernel, architecture: int) -> str:
     return re.sub(r"^\.version 9\.\d+", ".version 9.0", ptx, flags=re.MULTILINE)
 
 
-def _text(measure: Any, fetch: Any, program: Any) -> str:
-    _, size = measure(program)
-    text = b" " * size
-    fetch(program, text)
-    return str(text.rstrip(b"\0").decode())
+def _text(get_size: Callable[..., Any], fill: Callable[..., Any], program: Any) -> str:
+    """NVRTC gives a text in two calls: one for its size, and one that fills a buffer of that size."""
+    _, size = get_size(program)
+    buffer: bytes = b" " * size
+    fill(program, buffer)
+    return buffer.rstrip(b"\0").decode()

@@ -3,12 +3,16 @@
 In the formulas, T is the type of the operands, U an unsigned type in which they wrap around, and BITS their width.
 """
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
+from ._errors import NotFusable
 from ._indices import as_position, clamped, one_of, where
-from ._kernel import NotFusable
-from ._scalars import Scalar, formula, is_float, limits, literal, width
+from ._scalars import Scalar, formula, literal
+from ._types import CType
+
+_NARROWEST_ARITHMETIC = 32  # bits. C++ would turn anything narrower into a signed int, which may not overflow
 
 _COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _TOTAL_COMPARISONS = {"eq_to": "eq", "lt_to": "lt", "le_to": "le"}
@@ -72,93 +76,135 @@ _ON_BOOLEANS = {
     "not": "!{0}",
     "xor": "{0} != {1}",
 }
-_BY_INITIAL = {"f": _ON_FLOATS, "u": _ON_UNSIGNED, "i": _ON_SIGNED, "b": _ON_BOOLEANS}
-_WITH_RULES = ["add_any", "bitcast_convert_type", "clamp", "convert_element_type", "integer_pow", "round", "select_n"]
+_SPECIAL_CASES = [
+    "add_any",
+    "bitcast_convert_type",
+    "clamp",
+    "convert_element_type",
+    "integer_pow",
+    "round",
+    "select_n",
+]
 
-ELEMENTWISE = frozenset([*_COMPARISONS, *_TOTAL_COMPARISONS, *_IDENTITIES, *_ON_FLOATS, *_ON_UNSIGNED, *_WITH_RULES])
+ELEMENTWISE = frozenset([*_COMPARISONS, *_TOTAL_COMPARISONS, *_IDENTITIES, *_ON_FLOATS, *_ON_UNSIGNED, *_SPECIAL_CASES])
 
 
-def elementwise(name: str, params: Mapping[str, Any], ctype: str, operands: list[Scalar]) -> Scalar:
-    """One of the primitives in `ELEMENTWISE`, whose result has the type `ctype`."""
-    first = operands[0]
-    match name:
-        case _ if name in _IDENTITIES:
-            return first
-        case _ if name in _TOTAL_COMPARISONS:
-            return apply(_TOTAL_COMPARISONS[name], *map(in_total_order, operands))
+def elementwise(primitive: str, params: Mapping[str, Any], ctype: CType, operands: list[Scalar]) -> Scalar:
+    """Apply one of the primitives in `ELEMENTWISE`, whose result has the type `ctype`."""
+    first, *others = operands
+    if primitive in _IDENTITIES:
+        return first
+    if primitive in _TOTAL_COMPARISONS:
+        ranks = [in_total_order(operand) for operand in operands]
+        return apply(_TOTAL_COMPARISONS[primitive], *ranks)
+
+    match primitive:
         case "add_any":
             return apply("add", *operands)
         case "bitcast_convert_type":
-            return bitcast(first, ctype)
+            return _bitcast(first, ctype)
         case "clamp":
             lowest, value, highest = operands
-            return apply("min", apply("max", value, lowest), highest)
+            not_below = apply("max", value, lowest)
+            return apply("min", not_below, highest)
         case "convert_element_type":
             return converted(first, ctype)
         case "integer_pow":
             return _power(first, params["y"])
-        case "mul":
-            return apply("mul", *(converted(operand, ctype) for operand in operands))
+        case "mul":  # its result may be wider than its operands
+            factors = [converted(operand, ctype) for operand in operands]
+            return apply("mul", *factors)
         case "round":
             is_to_even = params["rounding_method"].name == "TO_NEAREST_EVEN"
             return formula("rint({0})" if is_to_even else "round({0})", ctype, first)
         case "select_n":
-            return _selected(first, operands[1:])
+            return _selected(first, cases=others)
         case _:
-            return apply(name, *operands)
+            return apply(primitive, *operands)
 
 
-def apply(name: str, *operands: Scalar) -> Scalar:
-    """A primitive that has no parameters."""
-    ctype = operands[0].ctype
-    if name in _COMPARISONS:
-        return formula(f"{{0}} {_COMPARISONS[name]} {{1}}", "bool", *operands)
-    text = _BY_INITIAL[ctype[0]].get(name)
+def apply(primitive: str, *operands: Scalar) -> Scalar:
+    """Apply a primitive that has no parameters."""
+    if primitive in _COMPARISONS:
+        return formula(f"{{0}} {_COMPARISONS[primitive]} {{1}}", CType.BOOL, *operands)
+    operand_type = operands[0].ctype
+    result_type = CType.BOOL if primitive == "is_finite" else operand_type
+    return formula(_text_for(primitive, operand_type), result_type, *operands)
+
+
+@functools.cache
+def _text_for(primitive: str, ctype: CType) -> str:
+    """The formula for operands of this type, with T, U and BITS filled in."""
+    text = _formulas_on(ctype).get(primitive)
     if text is None:
-        raise NotFusable(f"it uses {name} on numbers of the type {ctype}")
-    if ctype != "bool":
-        bits = width(ctype)
-        text = text.replace("BITS", str(bits)).replace("(T)", f"({ctype})").replace("(U)", f"(u{max(bits, 32)})")
-    return formula(text, "bool" if name == "is_finite" else ctype, *operands)
+        raise NotFusable(f"it uses {primitive} on numbers of the type {ctype}")
+    if ctype is CType.BOOL:
+        return text
+    wrapping_bits = max(ctype.bits, _NARROWEST_ARITHMETIC)
+    text = text.replace("BITS", str(ctype.bits))
+    text = text.replace("(T)", f"({ctype})")
+    return text.replace("(U)", f"(u{wrapping_bits})")
 
 
-def converted(number: Scalar, ctype: str) -> Scalar:
-    if number.ctype == ctype:
+def _formulas_on(ctype: CType) -> dict[str, str]:
+    if ctype is CType.BOOL:
+        return _ON_BOOLEANS
+    if ctype.is_float:
+        return _ON_FLOATS
+    return _ON_UNSIGNED if ctype.is_unsigned else _ON_SIGNED
+
+
+def converted(number: Scalar, ctype: CType) -> Scalar:
+    """The number in another type, as `lax.convert_element_type` gives it."""
+    if number.ctype is ctype:
         return number
-    if not is_float(number.ctype) or is_float(ctype) or ctype == "bool":
-        return formula(f"({ctype}){{0}}", ctype, number)
-    # NaN becomes zero, and a float that is out of range the nearest integer that is not.
-    lowest, highest = (literal(limit, ctype) for limit in limits(ctype))
+    is_to_integer = not ctype.is_float and ctype is not CType.BOOL
+    if number.ctype.is_float and is_to_integer:
+        return _float_as_integer(number, ctype)
+    return formula(f"({ctype}){{0}}", ctype, number)
+
+
+def _float_as_integer(number: Scalar, ctype: CType) -> Scalar:
+    """NaN becomes zero, and a float that is out of range becomes the nearest integer that is not."""
+    lowest = literal(ctype.limits.lowest, ctype)
+    highest = literal(ctype.limits.highest, ctype)
     text = f"{{0}} != {{0}} ? 0 : {{0}} <= {{1}} ? {{1}} : {{0}} >= {{2}} ? {{2}} : ({ctype}){{0}}"
     return formula(text, ctype, number, lowest, highest)
 
 
-def bitcast(number: Scalar, ctype: str) -> Scalar:
-    if "bool" in (ctype, number.ctype) or width(ctype) != width(number.ctype):
+def _bitcast(number: Scalar, ctype: CType) -> Scalar:
+    if CType.BOOL in (ctype, number.ctype) or ctype.bits != number.ctype.bits:
         raise NotFusable("it reads the bits of a number as a type of another width")
     return formula(f"bitcast<{ctype}>({{0}})", ctype, number)
 
 
 def in_total_order(number: Scalar) -> Scalar:
     """An integer that ranks as the number does, with −0 below 0 and NaN beyond the infinity of its sign."""
-    if not is_float(number.ctype):
+    if not number.ctype.is_float:
         return number
-    integer = f"i{width(number.ctype)}"
-    _, highest = limits(integer)
-    return formula("{0} < 0 ? {0} ^ {1} : {0}", integer, bitcast(number, integer), literal(highest, integer))
+    integer = CType.I32 if number.ctype is CType.F32 else CType.I64
+    bits = _bitcast(number, integer)
+    all_but_sign = literal(integer.limits.highest, integer)
+    return formula("{0} < 0 ? {0} ^ {1} : {0}", integer, bits, all_but_sign)
 
 
 def _selected(which: Scalar, cases: list[Scalar]) -> Scalar:
-    if which.ctype == "bool" and which.value is None:
+    if which.ctype is CType.BOOL and which.value is None:
         return where(which, cases[-1], cases[0])
-    return one_of(clamped(as_position(which), len(cases) - 1), cases)
+    position = clamped(as_position(which), len(cases) - 1)
+    return one_of(position, cases)
 
 
 def _power(base: Scalar, exponent: int) -> Scalar:
+    """A whole power, by repeated squaring."""
     one = literal(1, base.ctype)
     if exponent < 0:
         return apply("div", one, _power(base, -exponent))
-    if exponent <= 1:
-        return base if exponent else one
+    if exponent == 0:
+        return one
+    if exponent == 1:
+        return base
     even_power = apply("square", _power(base, exponent // 2))
-    return apply("mul", even_power, base) if exponent % 2 else even_power
+    if exponent % 2 == 0:
+        return even_power
+    return apply("mul", even_power, base)

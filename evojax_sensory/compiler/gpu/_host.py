@@ -11,7 +11,7 @@ from pathlib import Path
 import jax
 from jax import Array
 
-from ._kernel import AbstractLauncher, Kernel
+from .._launcher import AbstractLauncher, Kernel
 
 _COMPILER = ["c++", "-O1", "-w", "-fno-strict-aliasing", "-shared", "-fPIC", "-x", "c++"]
 
@@ -21,30 +21,38 @@ class HostLauncher(AbstractLauncher):
     """Runs the threads one after another, and fails if any of them reads or writes outside its arrays."""
 
     def launch(self, kernel: Kernel, inputs: list[Array], outputs: list[jax.ShapeDtypeStruct]) -> list[Array]:
-        sizes = [array.nbytes for array in inputs] + [output.size * output.dtype.itemsize for output in outputs]
-        return list(jax.ffi.ffi_call(_registered(_source(kernel, sizes)), outputs)(*inputs))
+        input_sizes = [array.nbytes for array in inputs]
+        output_sizes = [output.size * output.dtype.itemsize for output in outputs]
+        name = _build_and_register(_source(kernel, input_sizes + output_sizes))
+        call = jax.ffi.ffi_call(name, outputs)
+        return list(call(*inputs))
 
 
 def _source(kernel: Kernel, sizes: list[int]) -> str:
     """`sizes` are those of its arrays, in bytes."""
-    arguments = [f"{ctype}(arrays[{place}], {sizes[place]})" for place, (ctype, _) in enumerate(kernel.parameters())]
+    header = Path(__file__).with_name("host.h").read_text()
+    size_list = ", ".join(str(size) for size in sizes)
+    arguments = ", ".join(
+        f"{parameter.type}(arrays[{number}], {sizes[number]})" for number, parameter in enumerate(kernel.parameters())
+    )
     return f"""\
 #define THREADS {kernel.threads}u
 #define IN_WARPS {int(kernel.in_warps)}
-static const long long SIZES[] = {{{", ".join(map(str, sizes))}}};
-{Path(__file__).with_name("host.h").read_text()}
+static const long long SIZES[] = {{{size_list}}};
+{header}
 {kernel.source}
-static void run_one(unsigned thread) {{ run_thread(thread, {", ".join(arguments)}); }}
+static void run_one(unsigned thread) {{ run_thread(thread, {arguments}); }}
 """
 
 
 @functools.cache
-def _registered(source: str) -> str:
-    """The name by which XLA can call it."""
+def _build_and_register(source: str) -> str:
+    """Compile the source into a library, and return the name by which XLA can call it."""
     name = "fused_loop_" + hashlib.sha256(source.encode()).hexdigest()
     with tempfile.TemporaryDirectory() as folder:
         library = str(Path(folder) / f"{name}.so")
         command = [*_COMPILER, "-I", jax.ffi.include_dir(), "-o", library, "-"]
         subprocess.run(command, input=source, text=True, check=True)
-        jax.ffi.register_ffi_target(name, jax.ffi.pycapsule(ctypes.CDLL(library).handler), platform="cpu")
+        handler = ctypes.CDLL(library).handler
+        jax.ffi.register_ffi_target(name, jax.ffi.pycapsule(handler), platform="cpu")
     return name

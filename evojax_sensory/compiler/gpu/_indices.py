@@ -1,30 +1,38 @@
-"""Arithmetic on places in arrays, which are plain integers wherever they are known before the kernel runs."""
+"""Arithmetic on places in arrays, which are plain integers wherever they are known before the kernel runs.
 
-import functools
+Each function works its answer out at once if it can, and otherwise gives the formula for it.
+"""
+
 from collections.abc import Iterable, Sequence
 
 from ._scalars import Scalar, formula, literal
+from ._types import CType
 
 Position = int | Scalar
 """A place along one axis."""
 Index = tuple[Position, ...]
+"""A position for each axis of an array."""
 Condition = bool | Scalar
 
 
 def as_scalar(position: Position) -> Scalar:
-    return literal(position, "i32") if isinstance(position, int) else position
+    return literal(position, CType.I32) if isinstance(position, int) else position
 
 
 def as_flag(condition: Condition) -> Scalar:
-    return literal(condition, "bool") if isinstance(condition, bool) else condition
+    return literal(condition, CType.BOOL) if isinstance(condition, bool) else condition
 
 
 def as_position(number: Scalar) -> Position:
     return number if number.value is None else int(number.value)
 
 
+# Positions
+
+
 def _computed(text: str, *operands: Position) -> Scalar:
-    return formula(text, "i32", *map(as_scalar, operands))
+    scalars = [as_scalar(operand) for operand in operands]
+    return formula(text, CType.I32, *scalars)
 
 
 def plus(left: Position, right: Position) -> Position:
@@ -32,7 +40,9 @@ def plus(left: Position, right: Position) -> Position:
         return left + right
     if left == 0:
         return right
-    return left if right == 0 else _computed("{0} + {1}", left, right)
+    if right == 0:
+        return left
+    return _computed("{0} + {1}", left, right)
 
 
 def minus(left: Position, right: Position) -> Position:
@@ -42,52 +52,73 @@ def minus(left: Position, right: Position) -> Position:
 def times(position: Position, factor: int) -> Position:
     if isinstance(position, int):
         return position * factor
-    return position if factor == 1 else _computed("{0} * {1}", position, factor)
+    if factor == 1:
+        return position
+    return _computed("{0} * {1}", position, factor)
 
 
 def quotient(position: Position, divisor: int) -> Position:
-    """Of a position that is not negative. So is `remainder`."""
+    """`position // divisor`, for a position that is not negative."""
     if isinstance(position, int):
         return position // divisor
-    return position if divisor == 1 else _computed("(u32){0} / {1}", position, divisor)
+    if divisor == 1:
+        return position
+    return _computed("(u32){0} / {1}", position, divisor)
 
 
 def remainder(position: Position, divisor: int) -> Position:
-    return position % divisor if isinstance(position, int) else _computed("(u32){0} % {1}", position, divisor)
+    """`position % divisor`, for a position that is not negative."""
+    if isinstance(position, int):
+        return position % divisor
+    return _computed("(u32){0} % {1}", position, divisor)
 
 
 def clamped(position: Position, highest: int) -> Position:
     """The nearest position from 0 to `highest`, for an integer of any type."""
     if isinstance(position, int):
         return min(max(position, 0), highest)
-    return 0 if highest == 0 else _computed("{0} < 0 ? 0 : {0} > {1} ? {1} : (i32){0}", position, highest)
+    if highest == 0:
+        return 0
+    return _computed("{0} < 0 ? 0 : {0} > {1} ? {1} : (i32){0}", position, highest)
+
+
+# Conditions
 
 
 def is_within(position: Position, highest: int) -> Condition:
+    """Whether a position lies from 0 to `highest`."""
     if isinstance(position, int):
         return 0 <= position <= highest
-    return formula("{0} >= 0 && {0} <= {1}", "bool", position, as_scalar(highest))
+    return formula("{0} >= 0 && {0} <= {1}", CType.BOOL, position, as_scalar(highest))
 
 
 def are_equal(left: Position, right: Position) -> Condition:
     if isinstance(left, int) and isinstance(right, int):
         return left == right
-    return formula("{0} == {1}", "bool", as_scalar(left), as_scalar(right))
+    return formula("{0} == {1}", CType.BOOL, as_scalar(left), as_scalar(right))
 
 
 def all_of(conditions: Iterable[Condition]) -> Condition:
-    undecided = [condition for condition in conditions if condition is not True]
-    if False in undecided:
-        return False
+    undecided = []
+    for condition in conditions:
+        if isinstance(condition, Scalar):
+            undecided.append(condition)
+        elif not condition:
+            return False
     if not undecided:
         return True
-    return functools.reduce(lambda left, right: formula("{0} && {1}", "bool", left, right), map(as_flag, undecided))
+    combined, *others = undecided
+    for other in others:
+        combined = formula("{0} && {1}", CType.BOOL, combined, other)
+    return combined
 
 
 def where(condition: Condition, chosen: Scalar, otherwise: Scalar) -> Scalar:
     if isinstance(condition, bool):
         return chosen if condition else otherwise
-    return chosen if chosen is otherwise else formula("{0} ? {1} : {2}", chosen.ctype, condition, chosen, otherwise)
+    if chosen is otherwise:
+        return chosen
+    return formula("{0} ? {1} : {2}", chosen.ctype, condition, chosen, otherwise)
 
 
 def one_of(position: Position, options: Sequence[Scalar]) -> Scalar:
@@ -100,30 +131,38 @@ def one_of(position: Position, options: Sequence[Scalar]) -> Scalar:
     return chosen
 
 
+# Whole indices
+
+
 def raveled(index: Sequence[Position], shape: Sequence[int]) -> Position:
-    """The place in a flattened array. Terms that change least are added first, so that loops share their sum."""
-    known = 0
-    terms: list[Scalar] = []
+    """The place in a flattened array, as `numpy.ravel_multi_index` gives it."""
+    known_part = 0
+    unknown_terms: list[Scalar] = []
     stride = 1
     for position, length in zip(reversed(index), reversed(shape), strict=True):
         term = times(position, stride)
         if isinstance(term, int):
-            known += term
+            known_part += term
         else:
-            terms.append(term)
+            unknown_terms.append(term)
         stride *= length
-    total: Position = 0
-    for term in sorted(terms, key=lambda term: term.depth):
-        total = plus(total, term)
-    return plus(total, known)
+
+    # Terms that change least are added first, so that their sum is computed outside the loops.
+    unknown_part: Position = 0
+    for term in sorted(unknown_terms, key=lambda term: term.depth):
+        unknown_part = plus(unknown_part, term)
+    return plus(unknown_part, known_part)
 
 
 def unraveled(place: Position, shape: Sequence[int]) -> Index:
-    index = []
+    """The inverse of `raveled`."""
+    if not shape:
+        return ()
+    from_the_back = []
     for length in reversed(shape[1:]):
-        index.append(remainder(place, length))
+        from_the_back.append(remainder(place, length))
         place = quotient(place, length)
-    return (place, *reversed(index)) if shape else ()
+    return (place, *reversed(from_the_back))
 
 
 def replaced(index: Index, axis: int, position: Position) -> Index:

@@ -1,8 +1,8 @@
 """Finds the axes along which a loop's work is independent, as it is along runs, individuals and trials.
 
-Axes that an operation takes element by element are linked. If any operation mixes the positions along one of them, as
-a matrix product does, none of the linked axes is independent. No primitive needs a second rule for this: its one rule
-is asked for an element at unknown positions, and we watch what it reads.
+Axes that an operation takes element by element are *linked*. If any operation *mixes* the positions along one of them,
+as a matrix product does, none of the linked axes is independent. No primitive needs a second rule for this: its one
+rule is asked for an element at unknown positions, and we watch what it reads.
 """
 
 import collections
@@ -12,14 +12,17 @@ from typing import NamedTuple
 from scipy.cluster.hierarchy import DisjointSet
 
 from ._arrays import Budget, LazyArray
-from ._indices import Index
+from ._indices import Index, Position
 from ._program import LoopOperation, Operation, Variable
 from ._reductions import reduced_axes
 from ._rules import element_of
 from ._scalars import Scalar
+from ._types import CType
 
 
 class Axis(NamedTuple):
+    """One axis of one variable."""
+
     variable: Variable
     number: int
 
@@ -40,11 +43,11 @@ class Links:
     """Sorts the axes of all the variables of a loop into linked sets.
 
     Attributes:
-        carried: the variables that the loop carries, and likewise for each loop within it.
+        carried_by_loop: the variables that the loop carries, and likewise for each loop within it.
     """
 
     def __init__(self, loop: LoopOperation) -> None:
-        self.carried: list[list[Variable]] = []
+        self.carried_by_loop: list[list[Variable]] = []
         self._sets: DisjointSet[Axis] = DisjointSet()
         self._mixed: set[Axis] = set()
         self._reduced: set[Axis] = set()  # mixed only in that they are summed over, or the like
@@ -58,7 +61,7 @@ class Links:
         return [linked for linked in self._unmixed(variable) if linked.axes.isdisjoint(self._reduced)]
 
     def only_reduced(self, variable: Variable) -> list[LinkedAxes]:
-        """Those along which things meet in reductions alone, and all at the same time."""
+        """The axes of a variable along which things meet in reductions alone, and all at the same time."""
         reduced = [linked for linked in self._unmixed(variable) if not linked.axes.isdisjoint(self._reduced)]
         return [linked for linked in reduced if linked.axes.isdisjoint(self._ending_apart)]
 
@@ -66,63 +69,78 @@ class Links:
         found = []
         for axis in self._axes(variable):
             axes = frozenset(self._sets.subset(axis))
-            variables = {each.variable for each in axes}
+            variables = {linked.variable for linked in axes}
             # Two of them are on one variable in, say, the product of a vector with its own transpose.
-            if axis.length > 1 and axes.isdisjoint(self._mixed) and len(variables) == len(axes):
-                total = self._work.total()
-                share = sum(self._work[each] for each in variables) / total if total else 1
-                found.append(LinkedAxes(axes, axis.length, share))
+            meets_itself = len(variables) < len(axes)
+            if axis.length > 1 and axes.isdisjoint(self._mixed) and not meets_itself:
+                found.append(LinkedAxes(axes, axis.length, self._share_of_work(variables)))
         return found
 
+    def _share_of_work(self, variables: set[Variable]) -> float:
+        total = self._work.total()
+        if total == 0:
+            return 1.0
+        return sum(self._work[variable] for variable in variables) / total
+
     def _add_loop(self, loop: LoopOperation, repeats: int) -> None:
-        self.carried.append([carry.now for carry in loop.carries])
+        """`repeats` is how often its body runs in one step of the outermost loop."""
+        self.carried_by_loop.append([carry.current for carry in loop.carries])
+
         # Under vmap, a while loop's condition has an element for each position on the carry's first axes.
-        going = [] if loop.going is None else self._axes(loop.going)
-        self._ending_apart.update(going)
+        condition_axes = [] if loop.condition is None else self._axes(loop.condition)
+        self._ending_apart.update(condition_axes)
         for carry in loop.carries:
-            axes = self._axes(carry.now)
-            self._link(going, axes[: len(going)])
-            for variable in (carry.start, carry.next, carry.final):
-                self._link(axes, self._axes(variable))
-        for whole, row in (*loop.inputs, *loop.outputs):
-            steps, *others = self._axes(whole)
-            self._mixed.add(steps)
-            self._link(others, self._axes(row))
+            carry_axes = self._axes(carry.current)
+            self._link(condition_axes, carry_axes[: len(condition_axes)])
+            for variable in (carry.initial, carry.next, carry.final):
+                self._link(carry_axes, self._axes(variable))
+
+        for series in (*loop.xs, *loop.ys):
+            axis_of_steps, *other_axes = self._axes(series.whole)
+            self._mixed.add(axis_of_steps)
+            self._link(other_axes, self._axes(series.row))
+
         for operation in loop.body:
             if isinstance(operation, LoopOperation):
-                self._add_loop(operation, repeats * (operation.length or 1))
-            elif 0 not in operation.result.shape:
+                steps = 1 if operation.length is None else max(operation.length, 1)
+                self._add_loop(operation, repeats * steps)
+            elif operation.result.size > 0:
                 self._add_operation(operation, repeats)
 
     def _add_operation(self, operation: Operation, repeats: int) -> None:
-        unknown_positions = {Scalar("i32"): axis for axis in self._axes(operation.result)}
+        """Ask for one element of the result, at a position that is unknown along every axis."""
+        result_axis_at: dict[Position, Axis] = {Scalar(CType.I32): axis for axis in self._axes(operation.result)}
         reduced = reduced_axes(operation)
-
-        def watched(operand: Variable) -> LazyArray:
-            axes = self._axes(operand)
-
-            def element(index: Index) -> Scalar:
-                for axis, position in zip(axes, index, strict=True):
-                    of_result = unknown_positions.get(position) if isinstance(position, Scalar) else None
-                    if of_result is not None and of_result.length == axis.length:
-                        self._sets.merge(axis, of_result)
-                    elif axis.number in reduced:
-                        self._reduced.add(axis)
-                    else:
-                        self._mixed.add(axis)
-                return Scalar(operand.ctype)
-
-            # One term of a reduction shows what they all do.
-            shape = tuple(1 if axis.number in reduced else axis.length for axis in axes)
-            return LazyArray(shape, element, self._budget)
+        operands = [self._watched(operand, reduced, result_axis_at) for operand in operation.operands]
 
         reads_before = self._budget.reads
-        element_of(operation, [watched(operand) for operand in operation.operands], tuple(unknown_positions))
+        element_of(operation, operands, index=tuple(result_axis_at))
+        reads_for_a_term = self._budget.reads - reads_before
+
         terms = math.prod(operation.operands[0].shape[axis] for axis in reduced)
-        reads = terms * (self._budget.reads - reads_before)
-        self._work[operation.result] = repeats * math.prod(operation.result.shape) * reads
+        self._work[operation.result] = repeats * operation.result.size * terms * reads_for_a_term
+
+    def _watched(self, operand: Variable, reduced: tuple[int, ...], result_axis_at: dict[Position, Axis]) -> LazyArray:
+        """A stand-in for an operand, which notes where it is read."""
+        axes = self._axes(operand)
+
+        def element(index: Index) -> Scalar:
+            for axis, position in zip(axes, index, strict=True):
+                result_axis = result_axis_at.get(position)
+                if result_axis is not None and result_axis.length == axis.length:
+                    self._sets.merge(axis, result_axis)
+                elif axis.number in reduced:
+                    self._reduced.add(axis)
+                else:
+                    self._mixed.add(axis)
+            return Scalar(operand.ctype)
+
+        # One term of a reduction shows what they all do.
+        shape = tuple(1 if axis.number in reduced else axis.length for axis in axes)
+        return LazyArray(shape, element, self._budget)
 
     def _axes(self, variable: Variable) -> list[Axis]:
+        """The axes of a variable. Any that is new starts a set of its own."""
         axes = [Axis(variable, number) for number in range(len(variable.shape))]
         for axis in axes:
             self._sets.add(axis)

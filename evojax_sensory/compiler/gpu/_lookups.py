@@ -1,17 +1,23 @@
-"""Reading and writing at places that are themselves computed."""
+"""Reading and writing at places that are themselves computed.
+
+In a gather or a scatter, the operand `indices` holds a *start* for each window, in a vector along its last axis.
+"""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from jax import lax
 
 from ._arrays import LazyArray
+from ._errors import NotFusable
 from ._formulas import apply
 from ._indices import Condition, Index, Position, all_of, as_position, clamped, is_within, minus, plus, where
-from ._kernel import NotFusable
 from ._program import Operation
 from ._scalars import Scalar, literal
+from ._types import CType, is_key
 
+# For each scatter, the primitive that combines an element with an update.
 COMBINED_BY = {
     "scatter-add": "add",
     "scatter-sub": "sub",
@@ -22,30 +28,42 @@ COMBINED_BY = {
 
 
 class _Window:
-    """A block within an array. As in XLA, one that would stick out is moved until it fits."""
+    """A block within an array. As in XLA, one that would stick out is moved until it fits.
 
-    def __init__(self, starts: Mapping[int, Scalar], sizes: Sequence[int], shape: tuple[int, ...]) -> None:
-        """`starts` are by axis, and 0 along the others."""
-        self.sizes = [int(size) for size in sizes]
-        self.shape = shape
-        asked = [as_position(starts[axis]) if axis in starts else 0 for axis in range(len(shape))]
-        latest = [length - size for length, size in zip(shape, self.sizes, strict=True)]
-        self.starts = list(map(clamped, asked, latest))
-        self.fits = all_of(map(is_within, asked, latest))
+    Attributes:
+        fits: whether it is where it was asked to be.
+    """
 
-    def in_array(self, index: Sequence[Position]) -> Index:
-        return tuple(map(plus, self.starts, index))
+    def __init__(self, starts: Mapping[int, Scalar], sizes: Sequence[int], array_shape: tuple[int, ...]) -> None:
+        """`starts` are by axis. Along any other axis, the window starts at 0."""
+        self._sizes = [int(size) for size in sizes]
+        self._array_shape = array_shape
+        self._starts = []
+        fits_by_axis = []
+        for axis, (size, length) in enumerate(zip(self._sizes, array_shape, strict=True)):
+            start = as_position(starts[axis]) if axis in starts else 0
+            latest_start = length - size
+            self._starts.append(clamped(start, latest_start))
+            fits_by_axis.append(is_within(start, latest_start))
+        self.fits = all_of(fits_by_axis)
+
+    def in_array(self, offsets: Sequence[Position]) -> Index:
+        """A place in the window, as a place in the array."""
+        return tuple(plus(start, offset) for start, offset in zip(self._starts, offsets, strict=True))
 
     def in_window(self, index: Index) -> tuple[Index, Condition]:
         """The nearest place in the window to a place in the array, and whether it is that very place."""
-        positions = list(index)
+        offsets = list(index)
         conditions = []
-        for axis, size in enumerate(self.sizes):
-            if size < self.shape[axis]:
-                position = minus(index[axis], self.starts[axis])
-                conditions.append(is_within(position, size - 1))
-                positions[axis] = clamped(position, size - 1)
-        return tuple(positions), all_of(conditions)
+        for axis, size in enumerate(self._sizes):
+            if size < self._array_shape[axis]:
+                offset = minus(index[axis], self._starts[axis])
+                conditions.append(is_within(offset, size - 1))
+                offsets[axis] = clamped(offset, size - 1)
+        return tuple(offsets), all_of(conditions)
+
+
+# One window
 
 
 def dynamic_slice(operation: Operation, index: Index, array: LazyArray, *starts: LazyArray) -> Scalar:
@@ -58,7 +76,8 @@ def dynamic_update_slice(
 ) -> Scalar:
     if 0 in update.shape:
         return array[index]
-    in_update, is_updated = _Window(_by_axis(starts), update.shape, array.shape).in_window(index)
+    window = _Window(_by_axis(starts), update.shape, array.shape)
+    in_update, is_updated = window.in_window(index)
     return where(is_updated, update[in_update], array[index])
 
 
@@ -66,19 +85,23 @@ def _by_axis(starts: Sequence[LazyArray]) -> dict[int, Scalar]:
     return {axis: start[()] for axis, start in enumerate(starts)}
 
 
-def gather(operation: Operation, index: Index, array: LazyArray, places: LazyArray) -> Scalar:
+# Many windows
+
+
+def gather(operation: Operation, index: Index, array: LazyArray, indices: LazyArray) -> Scalar:
+    """Some axes of the result say which window an element is from, and the others give its offset within that."""
     dimensions = operation.params["dimension_numbers"]
-    which_place = tuple(position for axis, position in enumerate(index) if axis not in dimensions.offset_dims)
-    starts = {axis: places[(*which_place, column)] for column, axis in enumerate(dimensions.start_index_map)}
+    which_window = tuple(position for axis, position in enumerate(index) if axis not in dimensions.offset_dims)
+    starts = _starts(indices, which_window, dimensions.start_index_map)
     window = _Window(starts, operation.params["slice_sizes"], array.shape)
 
     offsets: list[Position] = [0] * len(array.shape)
-    dropped = (*dimensions.collapsed_slice_dims, *dimensions.operand_batching_dims)
-    kept = [axis for axis in range(len(array.shape)) if axis not in dropped]
-    for axis, result_axis in zip(kept, dimensions.offset_dims, strict=True):
+    window_axes = _axes_except(array, (*dimensions.collapsed_slice_dims, *dimensions.operand_batching_dims))
+    for axis, result_axis in zip(window_axes, dimensions.offset_dims, strict=True):
         offsets[axis] = index[result_axis]
-    for axis, place_axis in zip(dimensions.operand_batching_dims, dimensions.start_indices_batching_dims, strict=True):
-        offsets[axis] = which_place[place_axis]
+    batch_axes = zip(dimensions.operand_batching_dims, dimensions.start_indices_batching_dims, strict=True)
+    for axis, indices_axis in batch_axes:
+        offsets[axis] = which_window[indices_axis]
 
     element = array[window.in_array(offsets)]
     if operation.params["mode"] != lax.GatherScatterMode.FILL_OR_DROP:
@@ -86,46 +109,63 @@ def gather(operation: Operation, index: Index, array: LazyArray, places: LazyArr
     return where(window.fits, element, literal(_fill_value(operation), element.ctype))
 
 
-def _fill_value(gathering: Operation) -> object:
-    value = gathering.params["fill_value"]
-    if gathering.result.dtype.name.startswith("key"):
-        return 2**64 - 1
+def _fill_value(operation: Operation) -> Any:
+    """What a gather gives for a window that does not fit."""
+    if is_key(operation.result.dtype):
+        return CType.U64.limits.highest
+    value = operation.params["fill_value"]
     if value is None:
         raise NotFusable("it gathers with no value to fill in")
     return value
 
 
-def scatter(operation: Operation, index: Index, array: LazyArray, places: LazyArray, updates: LazyArray) -> Scalar:
-    """An element meets every update in turn, and takes those that fall on it."""
+def scatter(operation: Operation, index: Index, array: LazyArray, indices: LazyArray, updates: LazyArray) -> Scalar:
+    """An element meets every window of updates in turn, and takes those that fall on it."""
     if operation.name == "scatter" and operation.params["update_jaxpr"] is not None:
         raise NotFusable("it uses .at[…].apply")
-    dimensions = operation.params["dimension_numbers"]
-    dropped = (*dimensions.inserted_window_dims, *dimensions.operand_batching_dims)
-    kept = [axis for axis in range(len(array.shape)) if axis not in dropped]
-    update_axis_of = dict(zip(kept, dimensions.update_window_dims, strict=True))
-    sizes = [updates.shape[update_axis_of[axis]] if axis in kept else 1 for axis in range(len(array.shape))]
-
-    choices: list[Sequence[Position]] = [range(length) for length in places.shape[:-1]]
-    for axis, place_axis in zip(
-        dimensions.operand_batching_dims, dimensions.scatter_indices_batching_dims, strict=True
-    ):
-        choices[place_axis] = [index[axis]]
-        sizes[axis] = array.shape[axis]  # so that any position along it is in the window
-
     element = array[index]
     if 0 in updates.shape:
         return element
-    for which_place in itertools.product(*choices):
-        columns = enumerate(dimensions.scatter_dims_to_operand_dims)
-        window = _Window({axis: places[(*which_place, column)] for column, axis in columns}, sizes, array.shape)
-        in_window, is_hit = window.in_window(index)
-        if operation.params["mode"] != lax.GatherScatterMode.CLIP:
+
+    dimensions = operation.params["dimension_numbers"]
+    window_axes = _axes_except(array, (*dimensions.inserted_window_dims, *dimensions.operand_batching_dims))
+    update_axis_of = dict(zip(window_axes, dimensions.update_window_dims, strict=True))
+    sizes = [1] * len(array.shape)
+    for axis, update_axis in update_axis_of.items():
+        sizes[axis] = updates.shape[update_axis]
+    for axis in dimensions.operand_batching_dims:
+        sizes[axis] = array.shape[axis]  # so that any position along it is in the window
+
+    for which_window in _windows_that_may_hit(index, indices, dimensions):
+        starts = _starts(indices, which_window, dimensions.scatter_dims_to_operand_dims)
+        window = _Window(starts, sizes, array.shape)
+        offsets, is_hit = window.in_window(index)
+        if operation.params["mode"] != lax.GatherScatterMode.CLIP:  # a window that does not fit is dropped
             is_hit = all_of([is_hit, window.fits])
-        in_updates = list(which_place)
-        for axis in kept:
-            in_updates.insert(update_axis_of[axis], in_window[axis])
-        update = updates[tuple(in_updates)]
+
+        in_updates = list(which_window)
+        for axis, update_axis in update_axis_of.items():
+            in_updates.insert(update_axis, offsets[axis])
+        updated = updates[tuple(in_updates)]
         if operation.name in COMBINED_BY:
-            update = apply(COMBINED_BY[operation.name], element, update)
-        element = where(is_hit, update, element)
+            updated = apply(COMBINED_BY[operation.name], element, updated)
+        element = where(is_hit, updated, element)
     return element
+
+
+def _windows_that_may_hit(index: Index, indices: LazyArray, dimensions: lax.ScatterDimensionNumbers) -> Iterator[Index]:
+    """Along a batch axis, an element meets only the windows at its own position."""
+    positions_by_axis: list[Sequence[Position]] = [range(length) for length in indices.shape[:-1]]
+    batch_axes = zip(dimensions.operand_batching_dims, dimensions.scatter_indices_batching_dims, strict=True)
+    for axis, indices_axis in batch_axes:
+        positions_by_axis[indices_axis] = [index[axis]]
+    return itertools.product(*positions_by_axis)
+
+
+def _starts(indices: LazyArray, which_window: Index, axes: Sequence[int]) -> dict[int, Scalar]:
+    """Where one window starts, along each of the array's `axes` that `indices` has a column for."""
+    return {axis: indices[(*which_window, column)] for column, axis in enumerate(axes)}
+
+
+def _axes_except(array: LazyArray, dropped: Sequence[int]) -> list[int]:
+    return [axis for axis in range(len(array.shape)) if axis not in dropped]

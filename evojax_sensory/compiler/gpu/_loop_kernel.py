@@ -1,8 +1,7 @@
-"""One loop, from its equation to the launch of its kernel."""
+"""One loop, from its operations to the launch of its kernel."""
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -10,92 +9,117 @@ import jax.random as jr
 import numpy as np
 from jax import Array
 
+from .._launcher import AbstractLauncher
+from ._errors import NotFusable
 from ._grid import grid_for
 from ._indices import as_flag, as_scalar, raveled
-from ._kernel import AbstractLauncher, NotFusable
 from ._printer import Printer
 from ._program import LoopOperation, Operation
 from ._registers import RegisterPlan, plan_registers
-from ._scalars import Scalar, Store, formula, literal, needed_for
+from ._scalars import Scalar, Store, formula, literal, needed_for, scalars_in
 from ._thread import Output, Thread
+from ._types import QUAD_SIZE, CType, is_key
 
 # About a recurrent layer of 50 units. Past that, reading a weight for each trial costs as much as XLA's matrix
 # products do, and the kernel takes a minute to compile.
 _MOST_OPERATIONS = 6_000
+_WORDS_IN_A_KEY = 2
 
 
 class LoopKernel:
-    """Making one raises `NotFusable` if the loop cannot be a kernel."""
+    """A loop as one kernel. Making one raises `NotFusable` if the loop cannot be that.
 
-    def __init__(self, preamble: Sequence[Operation], loop: LoopOperation) -> None:
-        if loop.length == 0 or not any(math.prod(result.shape) for result in loop.results):
+    Attributes:
+        threads: how many threads it is launched with.
+    """
+
+    def __init__(self, views: Sequence[Operation], loop: LoopOperation) -> None:
+        """`views` give some of the loop's operands from arrays outside the kernel."""
+        if loop.length == 0 or all(result.size == 0 for result in loop.results):
             raise NotFusable("it computes nothing")
-        self.grid = grid_for(loop)
+        self._grid = grid_for(loop)
         try:
-            self.thread = Thread(preamble, loop, self.grid)
+            self._thread = Thread(views, loop, self._grid)
         except RecursionError:
             raise NotFusable("one step is too long a chain of operations on large arrays") from None
 
-        stored = [scalar for store in self.thread.stores for scalar in store]
-        scalars = needed_for(self.thread.loop.needs() + stored)
-        operations = sum(scalar.scope is not None for scalar in scalars)
-        if operations > _MOST_OPERATIONS:
-            raise NotFusable(f"one step of one trial has {operations:,} operations")
-        self.plan = plan_registers(scalars, self.grid)
+        scalars = needed_for(self._thread.loop.needs() + scalars_in(self._thread.final_stores))
+        operations = [scalar for scalar in scalars if scalar.scope is not None]
+        if len(operations) > _MOST_OPERATIONS:
+            raise NotFusable(f"one step of one trial has {len(operations):,} operations")
 
-        # XLA gives an empty array no memory to point at.
-        self._outputs = [output for output in self.thread.outputs if 0 not in output.stored_shape]
-        pointers = [output.pointer for output in self._outputs]
-        self._printer = Printer(self.grid, range(len(self.grid.shape)), pointers, self.plan)
-        self._printer.print_loop(self.thread.loop)
-        for store in self.thread.stores:
-            self._printer.print_store(store)
-        self.threads = math.prod(self.grid.extents) // self.plan.copies
+        self._plan = plan_registers(scalars, self._grid)
+        self.threads = math.prod(self._grid.extents) // self._plan.copies
 
     def launch(self, launcher: AbstractLauncher) -> list[Array]:
-        """The loop's results."""
-        inputs = self._inputs(self._printer)
-        if self._printer.stash:
-            inputs.append(self._stash(launcher))
-        arrays = launcher.launch(self._printer.kernel(), inputs, [_as_stored(output) for output in self._outputs])
-        written = {output.pointer: array for output, array in zip(self._outputs, arrays, strict=True)}
-        return [_as_result(output, written.get(output.pointer)) for output in self.thread.outputs]
+        """Run the kernel, and return the loop's results."""
+        # XLA gives an empty array no memory to point at.
+        outputs = [output for output in self._thread.outputs if output.variable.size > 0]
+        pointers = [output.pointer for output in outputs]
+        printer = Printer(self._grid, range(len(self._grid.shape)), pointers, self._plan)
+        printer.print_loop(self._thread.loop)
+        for store in self._thread.final_stores:
+            printer.print_store(store)
 
-    def _inputs(self, printer: Printer) -> list[Array]:
-        arrays = [self.thread.inputs[pointer] for pointer in printer.inputs]
-        return [jr.key_data(array) if _is_key(array) else jnp.asarray(array) for array in arrays]
+        inputs = self._arrays_read_by(printer)
+        if printer.stash:
+            inputs.append(self._fill_stash(list(printer.stash), launcher))
+        output_types = [_stored_type(output) for output in outputs]
+        arrays = launcher.launch(printer.kernel(), inputs, output_types)
 
-    def _stash(self, launcher: AbstractLauncher) -> Array:
+        written = dict(zip(pointers, arrays, strict=True))
+        return [_as_result(output, written.get(output.pointer)) for output in self._thread.outputs]
+
+    def _arrays_read_by(self, printer: Printer) -> list[Array]:
+        arrays = []
+        for pointer in printer.inputs:
+            variable = self._thread.inputs[pointer]
+            if is_key(variable.dtype):
+                arrays.append(jr.key_data(variable.value))
+            else:
+                arrays.append(jnp.asarray(variable.value))
+        return arrays
+
+    def _fill_stash(self, weights: list[Scalar], launcher: AbstractLauncher) -> Array:
         """A kernel of its own computes each individual's weights once, and lays them out for the loop."""
-        weights = list(self._printer.stash)
-        weights += [literal(0, "f32")] * (-len(weights) % 4)
-        coordinates = [self.grid.coordinates[axis] for axis in self.plan.stash_axes]
-        shape = (len(weights) // 4, *(self.grid.shape[axis] for axis in self.plan.stash_axes))
+        quads = _as_quads(weights)
+        axes = self._plan.stash_axes
+        coordinates = [self._grid.coordinates[axis] for axis in axes]
+        lengths = [self._grid.shape[axis] for axis in axes]
+        shape = (len(quads), *lengths)
 
-        pointer = Scalar("Quad")
-        printer = Printer(self.grid, self.plan.stash_axes, [pointer], RegisterPlan())
-        for number in range(shape[0]):
-            quad = formula("{{{0}, {1}, {2}, {3}}}", "Quad", *weights[4 * number : 4 * number + 4])
+        pointer = Scalar(CType.QUAD)
+        printer = Printer(self._grid, axes, [pointer], RegisterPlan())
+        for number, quad in enumerate(quads):
             place = raveled((number, *coordinates), shape)
-            printer.print_store(Store(pointer, as_scalar(place), quad, as_flag(True)))
-        (stash,) = launcher.launch(
-            printer.kernel(), self._inputs(printer), [jax.ShapeDtypeStruct((*shape, 4), np.float32)]
-        )
+            printer.print_store(Store(pointer, as_scalar(place), quad, condition=as_flag(True)))
+
+        stash_type = jax.ShapeDtypeStruct((*shape, QUAD_SIZE), np.float32)
+        (stash,) = launcher.launch(printer.kernel(), self._arrays_read_by(printer), [stash_type])
         return stash
 
 
-def _is_key(array: Any) -> bool:
-    return bool(jnp.issubdtype(array.dtype, jax.dtypes.prng_key))
+def _as_quads(weights: list[Scalar]) -> list[Scalar]:
+    """Group the weights in fours, and fill the last group up with zeros."""
+    zero = literal(0, CType.F32)
+    quads = []
+    for start in range(0, len(weights), QUAD_SIZE):
+        group = weights[start : start + QUAD_SIZE]
+        padding = [zero] * (QUAD_SIZE - len(group))
+        quads.append(formula("{{{0}, {1}, {2}, {3}}}", CType.QUAD, *group, *padding))
+    return quads
 
 
-def _as_stored(output: Output) -> jax.ShapeDtypeStruct:
-    if _is_key(output.variable):
-        return jax.ShapeDtypeStruct((*output.stored_shape, 2), np.uint32)
+def _stored_type(output: Output) -> jax.ShapeDtypeStruct:
+    if is_key(output.variable.dtype):
+        return jax.ShapeDtypeStruct((*output.stored_shape, _WORDS_IN_A_KEY), np.uint32)
     return jax.ShapeDtypeStruct(output.stored_shape, output.variable.dtype)
 
 
 def _as_result(output: Output, stored: Array | None) -> Array:
-    array = jnp.zeros_like(_as_stored(output)) if stored is None else stored
-    if _is_key(output.variable):
+    """The array that the loop would have given, from what the kernel stored. An empty one is not stored."""
+    array = jnp.zeros_like(_stored_type(output)) if stored is None else stored
+    if is_key(output.variable.dtype):
         array = jr.wrap_key_data(array, impl="threefry2x32")
-    return jnp.transpose(array, np.argsort(output.order).tolist())
+    inverse_order = np.argsort(output.order).tolist()
+    return jnp.transpose(array, inverse_order)

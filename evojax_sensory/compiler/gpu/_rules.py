@@ -1,25 +1,32 @@
-"""For each of JAX's primitives, the rule that gives one element of its result."""
+"""For each of JAX's primitives, the rule that gives one element of its result.
+
+A rule is called as `rule(operation, index, *operands)`. It reads elements of its operands, which are `LazyArray`s, and
+returns the formula for the result at `index`. A loop that uses a primitive without a rule is left to XLA.
+"""
 
 from collections.abc import Callable, Sequence
 
 from . import _lookups, _moves, _random, _reductions
 from ._arrays import LazyArray
+from ._errors import NotFusable
 from ._formulas import ELEMENTWISE, converted, elementwise
 from ._indices import Index, as_scalar
-from ._kernel import NotFusable
 from ._program import Operation
 from ._scalars import Scalar, literal
 
 
 def element_of(operation: Operation, operands: Sequence[LazyArray], index: Index) -> Scalar:
-    if operation.name not in _RULES:
+    """The formula for one element of an operation's result."""
+    rule = _RULES.get(operation.name)
+    if rule is None:
         raise NotFusable(f"it uses {operation.name}")
-    return _RULES[operation.name](operation, index, *operands)
+    return rule(operation, index, *operands)
 
 
 def _elementwise(operation: Operation, index: Index, *arrays: LazyArray) -> Scalar:
     if any(len(array.shape) not in (0, len(index)) for array in arrays):
         raise NotFusable(f"it uses {operation.name} on arrays of different ranks")
+    # An operand without axes gives its one element at every index.
     operands = [array[index if array.shape else ()] for array in arrays]
     return elementwise(operation.name, operation.params, operation.result.ctype, operands)
 

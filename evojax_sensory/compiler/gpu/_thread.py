@@ -1,21 +1,21 @@
 """Works out, as scalars and loops, what one thread of the grid computes."""
 
 import functools
-import math
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import jax
 import numpy as np
 
 from ._arrays import Budget, LazyArray
+from ._errors import NotFusable
 from ._formulas import apply
 from ._grid import MOST_CARRIED, Grid
 from ._indices import Index, Position, all_of, are_equal, as_flag, as_scalar, minus, one_of, raveled, where
-from ._kernel import NotFusable
-from ._program import CarriedArray, LoopOperation, Operation, Series, Variable
+from ._program import Branch, CarriedArray, LoopOperation, Operation, Series, Variable
 from ._rules import element_of
 from ._scalars import Buffer, Carry, Loop, Scalar, Store, formula, literal
+from ._types import CType
 from ._warp import reduced_element, reduces_across_warp
 
 _LARGEST_ARRAY = 2**31 - 1  # elements, since places are 32-bit integers
@@ -33,182 +33,224 @@ class Output(NamedTuple):
     def stored_shape(self) -> tuple[int, ...]:
         return tuple(self.variable.shape[axis] for axis in self.order)
 
+    def place_of(self, index: Index) -> Position:
+        """Where an element of the variable lies in memory."""
+        stored_index = [index[axis] for axis in self.order]
+        return raveled(stored_index, self.stored_shape)
+
 
 class Thread:
     """One thread's part of a loop.
 
     Attributes:
-        inputs: the array behind each pointer that it may read.
+        inputs: the variable behind each pointer that it may read.
         outputs: one for each result of the loop.
-        loop: with the loops within it, and the stores of each step.
-        stores: of what the loop ends with.
+        loop: the loop, with the loops within it and the stores of each step.
+        final_stores: those that follow the loop, and write its final carry.
     """
 
-    def __init__(self, preamble: Sequence[Operation], loop: LoopOperation, grid: Grid) -> None:
-        """`preamble` gives some of the loop's operands from arrays outside the kernel."""
-        self.grid = grid
-        self.inputs: dict[Scalar, Any] = {}
+    def __init__(self, views: Sequence[Operation], loop: LoopOperation, grid: Grid) -> None:
+        """`views` give some of the loop's operands from arrays outside the kernel."""
+        self.inputs: dict[Scalar, Variable] = {}
+        self._grid = grid
         self._budget = Budget()
         self._arrays: dict[Variable, LazyArray] = {}
-        for operation in preamble:
-            self._define(operation)
-        outputs = {result: self._output(result) for result in loop.results}
-        self.outputs = list(outputs.values())
+        for view in views:
+            self._add_operation(view)
 
-        self.loop = self._loop(loop, parent=None)
-        for whole, row in loop.outputs:
-            self.loop.stores += self._written(outputs[whole], row, (_position_of_step(loop, self.loop),))
-        self.stores = [store for carry in loop.carries for store in self._written(outputs[carry.final], carry.final)]
+        output_for = {result: self._new_output(result) for result in loop.results}
+        self.outputs = list(output_for.values())
+
+        self.loop = self._new_loop(loop, parent=None)
+        row_number = _row_number(loop, self.loop)
+        for series in loop.ys:
+            self.loop.stores += self._stores(output_for[series.whole], series.row, leading_index=(row_number,))
+
+        self.final_stores: list[Store] = []
+        for carry in loop.carries:
+            self.final_stores += self._stores(output_for[carry.final], carry.final)
 
     # Arrays
 
+    def _define(self, variable: Variable, element: Callable[[Index], Scalar]) -> None:
+        self._arrays[variable] = LazyArray(variable.shape, element, self._budget)
+
     def _array(self, variable: Variable) -> LazyArray:
+        """A variable that nothing has defined comes from outside the kernel."""
         if variable not in self._arrays:
-            self._arrays[variable] = self._from_outside(variable)
+            self._add_input(variable)
         return self._arrays[variable]
 
     def _own_elements(self, variable: Variable) -> list[Scalar]:
         array = self._array(variable)
-        return [array[index] for index in self.grid.own_indices(variable)]
+        return [array[index] for index in self._grid.own_indices(variable)]
 
-    def _define(self, operation: Operation) -> None:
+    def _add_operation(self, operation: Operation) -> None:
         operands = [self._array(operand) for operand in operation.operands]
-        if reduces_across_warp(operation, self.grid):
-            element = functools.partial(reduced_element, operation, operands[0], self.grid)
+        if reduces_across_warp(operation, self._grid):
+            element = functools.partial(reduced_element, operation, operands[0], self._grid)
         else:
             element = functools.partial(element_of, operation, operands)
-        self._arrays[operation.result] = LazyArray(operation.result.shape, element, self._budget)
+        self._define(operation.result, element)
 
-    def _from_outside(self, variable: Variable) -> LazyArray:
-        pointer = _pointer(variable)
-        self.inputs[pointer] = variable.value
-        is_known = not isinstance(variable.value, jax.Array)  # a Python or NumPy constant
+    def _add_input(self, variable: Variable) -> None:
+        pointer = _pointer_to(variable)
+        self.inputs[pointer] = variable
+        is_constant = not isinstance(variable.value, jax.Array)  # as a Python or a NumPy value is
 
         def element(index: Index) -> Scalar:
             place = raveled(index, variable.shape)
-            if is_known and isinstance(place, int):
+            if is_constant and isinstance(place, int):
                 return literal(np.asarray(variable.value).flat[place], variable.ctype)
             return _read(pointer, place)
 
-        return LazyArray(variable.shape, element, self._budget)
+        self._define(variable, element)
 
-    def _hold_in_registers(self, variable: Variable, scalars: list[Scalar]) -> None:
-        shape = self.grid.own_shape(variable)
-        registers = np.array(scalars, dtype=object).reshape(shape)
+    def _hold_in_registers(self, variable: Variable, scope: Loop | None, made_by: Loop | None = None) -> None:
+        """Give a variable a new scalar for each of the thread's own elements."""
+        axes = self._grid.varying_axes(variable)
+        count = self._grid.own_size(variable)
+        scalars = [Scalar(variable.ctype, scope=scope, axes=axes, made_by=made_by) for _ in range(count)]
+        registers = np.array(scalars, dtype=object).reshape(self._grid.own_shape(variable))
 
         def element(index: Index) -> Scalar:
-            own_index = self.grid.within_own(variable, index)
+            own_index = self._grid.within_own(variable, index)
             # Known positions narrow the choice, and the others are compared with every option that is left.
-            options = registers[(*(each if isinstance(each, int) else slice(None) for each in own_index), ...)]
-            place = raveled([each for each in own_index if isinstance(each, Scalar)], options.shape)
+            narrowing = [position if isinstance(position, int) else slice(None) for position in own_index]
+            options = registers[(*narrowing, ...)]
+            unknown_positions = [position for position in own_index if isinstance(position, Scalar)]
+            place = raveled(unknown_positions, options.shape)
             return one_of(place, list(options.flat))
 
-        self._arrays[variable] = LazyArray(variable.shape, element, self._budget)
+        self._define(variable, element)
 
     # Loops
 
-    def _loop(self, operation: LoopOperation, parent: Loop | None) -> Loop:
+    def _new_loop(self, operation: LoopOperation, parent: Loop | None) -> Loop:
         loop = Loop(parent, operation.length)
         for carry in operation.carries:
-            self._hold_in_registers(carry.now, self._new_scalars(carry.now, scope=loop))
-            self._hold_in_registers(carry.final, self._new_scalars(carry.final, scope=parent, made_by=loop))
-        for series in operation.inputs:
-            self._read_row(series, _position_of_step(operation, loop))
+            self._hold_in_registers(carry.current, scope=loop)
+            self._hold_in_registers(carry.final, scope=parent, made_by=loop)
+        for series in operation.xs:
+            self._read_row(series, _row_number(operation, loop))
 
-        for inner in operation.body:
-            if isinstance(inner, LoopOperation):
-                self._inner_loop(inner, loop)
-                continue
-            self._define(inner)
-            # Taking small arrays in the program's order keeps Python's stack shallow. What is unused is never printed.
-            if math.prod(self.grid.own_shape(inner.result)) <= MOST_CARRIED:
-                self._own_elements(inner.result)
+        self._add_body(operation, loop)
 
-        if operation.going is not None:
-            loop.going = self._is_going(operation.going, operation)
+        if operation.condition is not None:
+            loop.condition = self._takes_another_step(operation.condition, operation.enclosing_branches)
         for carry in operation.carries:
-            starts, nows, finals = map(self._own_elements, (carry.start, carry.now, carry.final))
-            loop.carries += map(Carry, starts, nows, self._nexts(carry, operation.going), finals)
+            loop.carries += self._carried_scalars(carry, operation.condition)
         return loop
 
-    def _new_scalars(self, variable: Variable, scope: Loop | None, made_by: Loop | None = None) -> list[Scalar]:
-        count = math.prod(self.grid.own_shape(variable))
-        return [Scalar(variable.ctype, scope=scope, axes=self._axes(variable), made_by=made_by) for _ in range(count)]
-
-    def _axes(self, variable: Variable) -> frozenset[int]:
-        return frozenset(axis for axis in self.grid.axes_of(variable) if axis is not None)
-
-    def _read_row(self, series: Series, step: Position) -> None:
+    def _read_row(self, series: Series, row_number: Position) -> None:
         whole = self._array(series.whole)
-        self._arrays[series.row] = LazyArray(series.row.shape, lambda index: whole[(step, *index)], self._budget)
+        self._define(series.row, lambda index: whole[(row_number, *index)])
 
-    def _is_going(self, going: Variable, operation: LoopOperation) -> Scalar:
-        any_going = functools.reduce(functools.partial(apply, "or"), self._own_elements(going), literal(False, "bool"))
-        taken = [are_equal(self._array(choice)[()], number) for choice, number in operation.branches]
-        return as_flag(all_of([any_going, *taken]))
+    def _add_body(self, operation: LoopOperation, loop: Loop) -> None:
+        for inner in operation.body:
+            if isinstance(inner, LoopOperation):
+                self._add_inner_loop(inner, parent=loop)
+                continue
+            self._add_operation(inner)
+            # Taking small arrays in the program's order keeps Python's stack shallow. What is unused is never printed.
+            if self._grid.own_size(inner.result) <= MOST_CARRIED:
+                self._own_elements(inner.result)
 
-    def _nexts(self, carry: CarriedArray, going: Variable | None) -> list[Scalar]:
-        nexts = self._own_elements(carry.next)
-        if going is None or math.prod(self.grid.own_shape(going)) == 1:
-            return nexts
+    def _takes_another_step(self, condition: Variable, enclosing_branches: Sequence[Branch]) -> Scalar:
+        """A while loop goes on if anything that the thread holds does, unless it is in a branch that is not taken."""
+        anything_goes_on = literal(False, CType.BOOL)
+        for goes_on in self._own_elements(condition):
+            anything_goes_on = apply("or", anything_goes_on, goes_on)
+
+        are_taken = []
+        for branch in enclosing_branches:
+            choice = self._array(branch.choice)[()]
+            are_taken.append(are_equal(choice, branch.number))
+        return as_flag(all_of([anything_goes_on, *are_taken]))
+
+    def _carried_scalars(self, carry: CarriedArray, condition: Variable | None) -> list[Carry]:
+        initial_values = self._own_elements(carry.initial)
+        current_values = self._own_elements(carry.current)
+        final_values = self._own_elements(carry.final)
+        next_values = self._next_values(carry, condition)
+        stages = zip(initial_values, current_values, next_values, final_values, strict=True)
+        return [Carry(*scalars) for scalars in stages]
+
+    def _next_values(self, carry: CarriedArray, condition: Variable | None) -> list[Scalar]:
+        stepped_values = self._own_elements(carry.next)
+        if condition is None or self._grid.own_size(condition) == 1:
+            return stepped_values
+
         # The thread holds several things that stop at different times, and those that have stopped stay as they are.
-        flags = [self._array(going)[index[: len(going.shape)]] for index in self.grid.own_indices(carry.now)]
-        return list(map(where, flags, nexts, self._own_elements(carry.now)))
+        next_values = []
+        for index, stepped in zip(self._grid.own_indices(carry.current), stepped_values, strict=True):
+            goes_on = self._array(condition)[index[: len(condition.shape)]]
+            current = self._array(carry.current)[index]
+            next_values.append(where(goes_on, stepped, current))
+        return next_values
 
-    def _inner_loop(self, operation: LoopOperation, parent: Loop) -> None:
+    def _add_inner_loop(self, operation: LoopOperation, parent: Loop) -> None:
         if operation.length == 0:
             for carry in operation.carries:
-                self._arrays[carry.final] = self._array(carry.start)
+                self._arrays[carry.final] = self._array(carry.initial)
             return
-        loop = self._loop(operation, parent)
-        for series in operation.outputs:
-            self._record(series, loop, _position_of_step(operation, loop))
+        loop = self._new_loop(operation, parent)
+        for series in operation.ys:
+            self._record_in_buffer(series, loop, _row_number(operation, loop))
 
-    def _record(self, series: Series, loop: Loop, step: Position) -> None:
+    def _record_in_buffer(self, series: Series, loop: Loop, row_number: Position) -> None:
         """Keep what an inner loop gives at each step in a buffer of the thread's own."""
         whole, row = series
-        shape = self.grid.own_shape(whole)
-        if (size := math.prod(shape)) > _LARGEST_BUFFER:
+        size = self._grid.own_size(whole)
+        if size > _LARGEST_BUFFER:
             raise NotFusable(f"a loop within it records {size:,} values for one trial")
-        pointer = Scalar(whole.ctype, scope=loop.parent, axes=self._axes(whole), made_by=loop)
-        loop.buffers.append(Buffer(pointer, max(size, 1)))
+        pointer = Scalar(whole.ctype, scope=loop.parent, axes=self._grid.varying_axes(whole), made_by=loop)
+        loop.buffers.append(Buffer(pointer, max(size, 1)))  # C++ has no empty arrays
+        shape = self._grid.own_shape(whole)
 
-        def place(index: Index) -> Position:
-            return raveled(self.grid.within_own(whole, index), shape)
+        def place_of(index: Index) -> Position:
+            return raveled(self._grid.within_own(whole, index), shape)
 
-        for index in self.grid.own_indices(row):
-            offset = as_scalar(place((step, *index)))
-            loop.stores.append(Store(pointer, offset, self._array(row)[index], as_flag(True)))
-        self._arrays[whole] = LazyArray(whole.shape, lambda index: _read(pointer, place(index)), self._budget)
+        for index in self._grid.own_indices(row):
+            place = place_of((row_number, *index))
+            value = self._array(row)[index]
+            loop.stores.append(Store(pointer, as_scalar(place), value, condition=as_flag(True)))
+        self._define(whole, lambda index: _read(pointer, place_of(index)))
 
     # Results
 
-    def _output(self, variable: Variable) -> Output:
-        grid_axes = self.grid.axes_of(variable)
-        own = [number for number, axis in enumerate(grid_axes) if axis is None]
-        shared_out = [grid_axes.index(axis) for axis in sorted(self._axes(variable))]
-        return Output(_pointer(variable), variable, own + shared_out)
+    def _new_output(self, variable: Variable) -> Output:
+        grid_axes = self._grid.axes_of(variable)
+        own_axes = [axis for axis, grid_axis in enumerate(grid_axes) if grid_axis is None]
+        shared_out = [grid_axes.index(grid_axis) for grid_axis in sorted(self._grid.varying_axes(variable))]
+        return Output(_pointer_to(variable), variable, order=own_axes + shared_out)
 
-    def _written(self, output: Output, variable: Variable, step: Index = ()) -> list[Store]:
-        """Of the threads that hold the same elements, the first writes them."""
-        axes = self._axes(variable)
-        others = [coordinate for axis, coordinate in enumerate(self.grid.coordinates) if axis not in axes]
-        is_first = as_flag(all_of(are_equal(coordinate, 0) for coordinate in others))
+    def _stores(self, output: Output, variable: Variable, leading_index: Index = ()) -> list[Store]:
+        """`output[leading_index] = variable`. Of the threads that hold the same element, the first writes it."""
+        varying_axes = self._grid.varying_axes(variable)
+        other_coordinates = [
+            coordinate for axis, coordinate in enumerate(self._grid.coordinates) if axis not in varying_axes
+        ]
+        is_first = as_flag(all_of(are_equal(coordinate, 0) for coordinate in other_coordinates))
+
         stores = []
-        for index in self.grid.own_indices(variable):
-            in_output = (*step, *index)
-            place = raveled([in_output[axis] for axis in output.order], output.stored_shape)
-            stores.append(Store(output.pointer, as_scalar(place), self._array(variable)[index], is_first))
+        for index in self._grid.own_indices(variable):
+            place = output.place_of((*leading_index, *index))
+            value = self._array(variable)[index]
+            stores.append(Store(output.pointer, as_scalar(place), value, condition=is_first))
         return stores
 
 
-def _position_of_step(operation: LoopOperation, loop: Loop) -> Position:
-    return minus((operation.length or 0) - 1, loop.step) if operation.reverse else loop.step
+def _row_number(operation: LoopOperation, loop: Loop) -> Position:
+    """The row of its `xs` and `ys` that a scan is at."""
+    if operation.length is not None and operation.reverse:
+        return minus(operation.length - 1, loop.step)
+    return loop.step
 
 
-def _pointer(variable: Variable) -> Scalar:
-    if (size := math.prod(variable.shape)) > _LARGEST_ARRAY:
-        raise NotFusable(f"one of its arrays has {size:,} elements")
+def _pointer_to(variable: Variable) -> Scalar:
+    if variable.size > _LARGEST_ARRAY:
+        raise NotFusable(f"one of its arrays has {variable.size:,} elements")
     return Scalar(variable.ctype)
 
 

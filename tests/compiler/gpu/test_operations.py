@@ -26,7 +26,9 @@ def awkward_values(dtype):
         return np.array(FLOATS, dtype)
     limits = np.iinfo(dtype)
     values = [0, 1, 2, 7, limits.bits - 1, limits.bits, 100, limits.max - 1, limits.max]
-    return np.array(values + ([-1, -3, limits.min] if limits.min else []), dtype)
+    if limits.min < 0:
+        values += [-1, -3, limits.min]
+    return np.array(values, dtype)
 
 
 def every_pair(dtype):
@@ -35,7 +37,8 @@ def every_pair(dtype):
 
 def in_a_loop(function):
     def looped(own, shared):
-        return lax.scan(lambda _, row: (None, function(row, shared)), None, jax.tree.map(lambda x: x[None], own))[1]
+        one_row = jax.tree.map(lambda array: array[None], own)
+        return lax.map(lambda row: function(row, shared), one_row)
 
     return looped
 
@@ -45,7 +48,9 @@ def by_name(names, *operands):
 
 
 def conversions(value, wide):
-    dtypes = ["bool", "float32", *INTEGERS, *(["int64", "uint64", "float64"] if wide else [])]
+    dtypes = ["bool", "float32", *INTEGERS]
+    if wide:
+        dtypes += ["int64", "uint64", "float64"]
     return {dtype: lax.convert_element_type(value, dtype) for dtype in dtypes}
 
 
@@ -104,10 +109,8 @@ def test_booleans():
 
 def test_no_formula_goes_untested():
     programs = [jax.make_jaxpr(on_floats)(np.ones(2, "float32"), 0), jax.make_jaxpr(on_integers)(np.ones(2, "int8"), 0)]
-    programs = [_expanded(program) for program in programs]
-    used = {
-        name for name in ELEMENTWISE if any(f"{name} " in text or f"{name}[" in text for text in map(str, programs))
-    }
+    text = "\n".join(str(_expanded(program)) for program in programs)
+    used = {name for name in ELEMENTWISE if f"{name} " in text or f"{name}[" in text}
     assert ELEMENTWISE - used - _IDENTITIES <= {"eq_to", "log2", "one_minus_square"}  # not in every JAX
 
 
@@ -174,6 +177,10 @@ def test_moves_are_right_at_known_places_and_at_computed_ones():
 
 @pytest.mark.parametrize("wide", [False, True])
 def test_random_bits_are_jaxs_own(wide):
+    bit_types = ["uint8", "uint16", "uint32"]
+    if wide:
+        bit_types.append("uint64")
+
     def draws(own, shared_keys):
         key, number = own
         keys = jr.split(jr.fold_in(key, number), (2, 3))
@@ -182,7 +189,7 @@ def test_random_bits_are_jaxs_own(wide):
             keys[number % 2],
             jr.key_data(shared_keys[number % 4]),
             jr.key(number),
-            [jr.bits(key, (3, 2), dtype) for dtype in ("uint8", "uint16", "uint32", "uint64")[: 3 + wide]],
+            [jr.bits(key, (3, 2), dtype) for dtype in bit_types],
             jr.bits(key, (100_000,))[number % 100_000],
             jax.vmap(functools.partial(jr.fold_in, key))(jnp.arange(3)),
             jax.vmap(lambda key: jr.randint(key, (2,), -5, 1000))(keys[0]),

@@ -15,7 +15,7 @@ pytestmark = [
     pytest.mark.cardless,
     pytest.mark.skipif(not HAS_NVRTC and not os.environ.get("CI"), reason='needs the extra "cuda"'),
 ]
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 RECURRENT = ["tungara", "path-integration", "echo", "tally", "beacon", "examples/chemotaxis.py"]
 
 

@@ -12,7 +12,7 @@ from evojax_sensory.compiler import population_map
 from evojax_sensory.compiler.gpu import _lookups, _registers
 from evojax_sensory.networks import Elman
 from tests.compiler.kernels import FUSED, HAS_CARD, assert_equals_vmap
-from tests.compiler.programs import OPERATIONS, matrices, whole
+from tests.compiler.programs import OPERATIONS, instructions, matrices, repeated_while, run_program, whole
 
 FUSABLE = [name for name in OPERATIONS if name not in ("solve", "long and short sums")]  # too long a step
 
@@ -34,7 +34,10 @@ def over_runs(mapped):
 
 
 def recur(weights, sound):
-    return lax.scan(lambda state, heard: (jnp.tanh(weights @ state + heard), state[0]), jnp.zeros(len(weights)), sound)
+    def step(state, heard):
+        return jnp.tanh(weights @ state + heard), state[0]
+
+    return lax.scan(step, jnp.zeros(len(weights)), sound)
 
 
 def in_trials(weights, sounds):
@@ -57,9 +60,7 @@ def test_each_operation_with_any_operand_shared(name):
 LOOPS = {
     "scan": lambda body, start, n: lax.scan(lambda x, _: (body(x), x.sum()), start, length=3),
     "reversed": lambda body, start, n: lax.scan(lambda x, row: (body(x + row), x), start, start, reverse=True),
-    "while": lambda body, start, n: lax.while_loop(
-        lambda s: s[0] < n % 3, lambda s: (s[0] + 1, body(s[1])), (0, start)
-    ),
+    "while": lambda body, start, n: repeated_while(body, start, n % 3),
     "nested": lambda body, start, n: lax.scan(
         lambda x, _: lax.scan(lambda y, _: (body(y), y[0]), x, length=2), start, length=2
     ),
@@ -69,7 +70,7 @@ LOOPS = {
 
 @settings(max_examples=40, phases=[Phase.generate])  # shrinking a failure would compile for minutes
 @given(
-    program=st.lists(st.tuples(st.sampled_from(FUSABLE), *[st.integers(0, 20)] * 3), min_size=1, max_size=4),
+    program=st.lists(instructions(FUSABLE), min_size=1, max_size=4),
     loop=st.sampled_from(list(LOOPS)),
     size=st.sampled_from([1, 2, 7, 33, 131]),
     trials=st.sampled_from([1, 2, 3]),
@@ -82,13 +83,14 @@ def test_generated_programs_equal_vmap(program, loop, size, trials, side, has_ru
         numbers = whole(own["b"][0, 1]), whole(shared[1, 0])
 
         def body(state):
-            values = [own["a"], shared, own["b"], state]
-            for name, i, j, k in program:
-                values.append(jnp.tanh(OPERATIONS[name](values[-1 - i % 2], values[j % len(values)], numbers[k % 2])))
-            return (values[-1] + state) / 2
+            result = run_program(program, [own["a"], shared, own["b"], state], numbers)
+            return (result + state) / 2
+
+        def one_trial(start, trial):
+            return LOOPS[loop](body, start, numbers[0] + trial)
 
         starts = own["a"] + shared * jnp.arange(trials)[:, None, None]
-        return jax.vmap(lambda start, trial: LOOPS[loop](body, start, numbers[0] + trial))(starts, jnp.arange(trials))
+        return jax.vmap(one_trial)(starts, jnp.arange(trials))
 
     population, shared = matrices(size, side)
     population["a"][1::3, -1, 0] = odd_value
@@ -271,7 +273,7 @@ def test_loops_within_one_that_is_left_to_xla_are_still_fused():
         return lax.scan(step, jnp.zeros(4), sounds)[0]
 
     outcomes = assert_equals_vmap(function, normal(7, 4, 4), normal(6, 9, 4), obstacles=["uses "])
-    assert [each.threads for each in outcomes] == [0, 7, 7]
+    assert [outcome.threads for outcome in outcomes] == [0, 7, 7]
 
 
 @pytest.mark.skipif(HAS_CARD, reason="only the host checks bounds")
@@ -288,8 +290,12 @@ def test_the_host_notices_a_read_outside_an_array(monkeypatch):
 def test_a_life_that_prints_is_left_alone():
     seen = []
 
+    def step(_, state):
+        jax.debug.callback(seen.append, state)
+        return state + 10
+
     def function(start, _):
-        return lax.fori_loop(0, 2, lambda _, x: jax.debug.callback(seen.append, x) or x + 10, start)
+        return lax.fori_loop(0, 2, step, start)
 
     population_map(function, FUSED)(jnp.arange(3), None)
     jax.effects_barrier()
