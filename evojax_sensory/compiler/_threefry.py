@@ -40,7 +40,7 @@ def split(keys: UInt32[Array, "*keys 2"], shape: tuple[int, ...]) -> UInt32[Arra
     return jnp.where(is_first_word, first, second)
 
 
-def fold_in(keys: UInt32[Array, "*keys 2"], messages: UInt32[Array, "*keys"]) -> UInt32[Array, "*keys 2"]:
+def fold_in(keys: UInt32[Array, "*#keys 2"], messages: UInt32[Array, "*#keys"]) -> UInt32[Array, "*keys 2"]:
     """The words of the key that `jax.random.fold_in` makes from each key and its message."""
     is_first_word = lax.iota(jnp.uint32, 2) == 0
     first, second = _hashed(keys, messages[..., None])
@@ -48,7 +48,7 @@ def fold_in(keys: UInt32[Array, "*keys 2"], messages: UInt32[Array, "*keys"]) ->
 
 
 def _hashed(
-    keys: UInt32[Array, "*keys 2"], counters: UInt32[Array, "... n"]
+    keys: UInt32[Array, "*#keys 2"], counters: UInt32[Array, "*#keys n"]
 ) -> tuple[UInt32[Array, "*keys n"], UInt32[Array, "*keys n"]]:
     key0, key1, counters = jnp.broadcast_arrays(keys[..., :1], keys[..., 1:], counters)
     return hashed_words(key0, key1, counters)

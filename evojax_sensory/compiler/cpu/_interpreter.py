@@ -90,7 +90,7 @@ def _scan(params: dict[str, Any], operands: list[Value], mapped_results: list[bo
     body = _ScanBody(params["jaxpr"], operands[parts.constants], mapped_carry, mapped_xs, width)
 
     initial_carry = _to_arrays(operands[parts.carry], mapped_carry, width)
-    xs = [operand.array for operand in operands[parts.xs]]
+    xs = [jnp.asarray(operand.array) for operand in operands[parts.xs]]
     orders = _best_orders_for_carry(body, initial_carry, xs)
 
     def step(stored_carry: list[Array], x: list[Array]) -> tuple[list[Array], list[Array]]:
@@ -162,7 +162,7 @@ def _while(params: dict[str, Any], operands: list[Value], mapped_carry: list[boo
         running = condition(carry)
         if not running.mapped:  # everyone finishes together
             return next_carry
-        return [_select_by_lane(running.array, old, new) for old, new in zip(carry, next_carry, strict=True)]
+        return [_select_by_lane(running.in_lanes(width), old, new) for old, new in zip(carry, next_carry, strict=True)]
 
     initial_carry = _to_arrays(operands[parts.carry], mapped_carry, width)
     return lax.while_loop(anyone_is_running, step, initial_carry)
@@ -178,7 +178,7 @@ def _cond(params: dict[str, Any], operands: list[Value], mapped_results: list[bo
 
     if index.mapped:
         by_branch = [evaluate_branch(branch) for branch in params["branches"]]
-        return [_select_by_lane(index.array, *cases) for cases in zip(*by_branch, strict=True)]
+        return [_select_by_lane(index.in_lanes(width), *cases) for cases in zip(*by_branch, strict=True)]
 
     branches = [functools.partial(evaluate_branch, branch) for branch in params["branches"]]
     results: list[Array] = lax.switch(index.array, branches)
@@ -201,7 +201,7 @@ def _to_values(arrays: Sequence[Array], mapped: Sequence[bool]) -> list[Value]:
 def _to_arrays(values: Sequence[Value], mapped: Sequence[bool], width: int) -> list[Array]:
     """Give lanes to each value that is to be mapped, because all steps or branches must agree on their shapes."""
     pairs = zip(values, mapped, strict=True)
-    return [value.in_lanes(width) if is_mapped else value.array for value, is_mapped in pairs]
+    return [value.in_lanes(width) if is_mapped else jnp.asarray(value.array) for value, is_mapped in pairs]
 
 
 def _all_as_stored(arrays: Sequence[Array], orders: Sequence[Order]) -> list[Array]:

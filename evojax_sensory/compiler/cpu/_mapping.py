@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Sequence
+from typing import cast
 
 import jax
 import jax.numpy as jnp
@@ -56,13 +57,13 @@ def _differentiable_by_lanes(jaxpr: Jaxpr) -> Callable[[Sequence[ArrayLike], Pop
 
 
 def _by_vmap(jaxpr: Jaxpr, constants: Sequence[ArrayLike], leaves: Population) -> Population:
-    def one_individual(arrays: list[Array]) -> list[Array]:
+    def one_individual(arrays: list[Array]) -> list[ArrayLike]:
         # With no input in lanes, the interpreter applies each equation just as it stands.
         inputs = [Value(array, mapped=False) for array in arrays]
         outputs = evaluate_in_lanes(jaxpr, inputs, width=1, constants=constants)
         return [output.array for output in outputs]
 
-    return jax.vmap(one_individual)(leaves)
+    return cast(Population, jax.vmap(one_individual)(leaves))
 
 
 def _by_lanes(jaxpr: Jaxpr, constants: Sequence[ArrayLike], leaves: Population) -> Population:

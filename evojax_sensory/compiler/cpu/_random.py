@@ -44,7 +44,7 @@ def split(keys: Key[Array, "*keys"], shape: tuple[int, ...]) -> Key[Array, "..."
     return _as_keys(flat.reshape(*keys.shape, *shape, 2))
 
 
-def fold_in(keys: Key[Array, "*keys"], messages: UInt32[Array, "*keys"]) -> Key[Array, "*keys"]:
+def fold_in(keys: Key[Array, "*#keys"], messages: UInt32[Array, "*#keys"]) -> Key[Array, "*keys"]:
     words = as_one_kernel(_threefry.fold_in, jr.key_data(keys), messages)
     return _as_keys(words)
 

@@ -13,7 +13,7 @@ from collections.abc import Callable, Sequence
 import jax
 import jax.numpy as jnp
 from jax import lax
-from jaxtyping import Array
+from jaxtyping import Array, ArrayLike
 
 from .._jaxprs import Equation, bind, summed_terms
 from ._fusion import as_one_kernel, joined
@@ -72,7 +72,7 @@ def _elementwise(equation: Equation, operands: Sequence[Value], width: int) -> l
 def _first_order(operands: Sequence[Value], shape: tuple[int, ...]) -> Order:
     """The order of the first operand that has one, and that need not be broadcast to `shape`."""
     for operand in operands:
-        if operand.order and operand.array.shape[:-1] == shape:
+        if operand.order and jnp.shape(operand.array)[:-1] == shape:
             return operand.order
     return None
 
@@ -99,10 +99,10 @@ def _reshape(equation: Equation, operands: Sequence[Value], width: int) -> list[
 def _transpose(equation: Equation, operands: Sequence[Value], width: int) -> list[Value]:
     """Nothing needs to move. The axes lie in memory as before, and the order follows them to their new numbers."""
     (operand,) = operands
-    permutation = equation.params["permutation"]
+    permutation = tuple(int(axis) for axis in equation.params["permutation"])
     old_order = range(len(permutation)) if operand.order is None else operand.order
     new_order = tuple(permutation.index(axis) for axis in old_order)
-    return _mapped([transpose_in_lanes(operand.array, permutation)], new_order)
+    return _mapped([transpose_in_lanes(operand.in_lanes(width), permutation)], new_order)
 
 
 def _tile(equation: Equation, operands: Sequence[Value], width: int) -> list[Value]:
@@ -159,7 +159,7 @@ def _is_one_place_for_everyone(starts: Sequence[Value]) -> bool:
     return len(starts) > 0 and not any(start.mapped for start in starts)
 
 
-def _from_the_first_lane(starts: Sequence[Value]) -> list[Array]:
+def _from_the_first_lane(starts: Sequence[Value]) -> list[ArrayLike]:
     """The start indices of a slice, with a zero of the same type for the lanes."""
     indices = [start.array for start in starts]
     return [*indices, jnp.zeros_like(indices[0])]
@@ -170,8 +170,8 @@ def _from_the_first_lane(starts: Sequence[Value]) -> list[Array]:
 
 def _reduce(combine: Combine, equation: Equation, operands: Sequence[Value], width: int) -> list[Value]:
     """Short axes are reduced first, by combining their rows one by one. Any long axes are then left to XLA."""
-    array = operands[0].array
-    axes = sorted(equation.params["axes"])
+    array = operands[0].in_lanes(width)
+    axes = sorted(int(axis) for axis in equation.params["axes"])
     short_axes = [axis for axis in axes if array.shape[axis] <= UNROLL_LIMIT]
     long_axes = [axis for axis in axes if array.shape[axis] > UNROLL_LIMIT]
     terms = math.prod(array.shape[axis] for axis in axes)
@@ -220,7 +220,7 @@ def _dot_general(equation: Equation, operands: Sequence[Value], width: int) -> l
     can_be_written_out = terms > 0 and dtype in (jnp.float32, jnp.float64)
     if suits_the_library or not can_be_written_out:
         (result,) = _by_vmap(equation, operands, width)
-        return _mapped([result.array], order)
+        return [result._replace(order=order)]
     return _mapped([product_in_lanes(left, right, dimension_numbers, dtype)], order)
 
 

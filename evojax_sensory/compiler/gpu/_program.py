@@ -12,6 +12,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 import jax
+import numpy as np
 
 from .. import _jaxprs
 from .._jaxprs import Aval, Equation, Jaxpr
@@ -104,10 +105,23 @@ class LoopOperation(NamedTuple):
 
 def operations_of(equation: Equation, operands: Sequence[Variable]) -> list[Operation]:
     """An operation for each result of an equation that is no call, loop or cond."""
+    params = {name: _with_python_ints(value) for name, value in equation.params.items()}
     return [
-        Operation(equation.primitive.name, equation.params, operands, Variable.like(result.aval), number)
+        Operation(equation.primitive.name, params, operands, Variable.like(result.aval), number)
         for number, result in enumerate(equation.outvars)
     ]
+
+
+def _with_python_ints(parameter: Any) -> Any:
+    """JAX leaves NumPy's integers among its axes and sizes, but the rules take only an `int` for a known position."""
+    if isinstance(parameter, np.integer):
+        return int(parameter)
+    if not isinstance(parameter, tuple):
+        return parameter
+    items = [_with_python_ints(item) for item in parameter]
+    if hasattr(parameter, "_make"):  # a named tuple, such as the dimension numbers of a gather
+        return parameter._make(items)
+    return tuple(items)
 
 
 def loop_operation(
