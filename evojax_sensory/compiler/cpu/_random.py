@@ -23,7 +23,8 @@ def stand_in_for(equation: Equation) -> Callable[..., Array] | None:
     has_threefry_keys = str(equation.invars[0].aval.dtype) == "key<fry>"
     is_partitionable = jax.config.jax_threefry_partitionable  # type: ignore[attr-defined]
     has_32_bits = equation.params.get("bit_width", 32) == 32
-    if not (has_threefry_keys and is_partitionable and has_32_bits and math.prod(shape) < _MAX_DRAWS):
+    can_be_counted = math.prod(shape) < _MAX_DRAWS
+    if not (has_threefry_keys and is_partitionable and has_32_bits and can_be_counted):
         return None
 
     if equation.primitive.name == "random_bits":
@@ -43,7 +44,7 @@ def split(keys: Key[Array, "*keys"], shape: tuple[int, ...]) -> Key[Array, "..."
     return _as_keys(flat.reshape(*keys.shape, *shape, 2))
 
 
-def fold_in(keys: Key[Array, "*keys"], messages: UInt32[Array, "*keys"]) -> Key[Array, "*keys"]:
+def fold_in(keys: Key[Array, "*#keys"], messages: UInt32[Array, "*#keys"]) -> Key[Array, "*keys"]:
     words = as_one_kernel(_threefry.fold_in, jr.key_data(keys), messages)
     return _as_keys(words)
 
