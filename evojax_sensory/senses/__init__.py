@@ -1,18 +1,25 @@
 """The physics of what animals sense, and readers of field data.
 
-The commonest names are here. The rest are in `light`, `sound`, `images`, `tables` and `trees`.
+The commonest names are here, and the rest are in the folders:
+
+- `light`, `sound`, `images` and `trees` compute on arrays, and each keeps the reading of its files in `readers`.
+- `tables` reads CSV files and workbooks.
+- `examples` turns labelled pictures, sounds and rows into vectors to learn from.
+- `files` has what all readers share: opening files, listing folders, and caching.
 """
 
-from ._caching import read_once as read_once
-from ._components import Components as Components
-from ._example_files import (
+from .examples import (
+    Components as Components,
+    Examples as Examples,
     Labelled as Labelled,
+    draw_rows as draw_rows,
+    held_out as held_out,
     paired as paired,
+    read_examples as read_examples,
     read_labelled_images as read_labelled_images,
     read_labelled_sounds as read_labelled_sounds,
 )
-from ._examples import Examples as Examples, draw_rows as draw_rows, held_out as held_out
-from ._files import visible_files as visible_files
+from .files import read_once as read_once, visible_files as visible_files
 from .images import (
     as_glyph as as_glyph,
     equivalent_contrasts as equivalent_contrasts,
@@ -50,5 +57,4 @@ from .sound import (
     spectral_peak as spectral_peak,
     tuning_curve as tuning_curve,
 )
-from .tables import read_examples as read_examples
 from .trees import read_clade as read_clade, read_tree as read_tree

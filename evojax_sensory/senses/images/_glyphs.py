@@ -1,14 +1,14 @@
 """A drawn mark, freed of its place, its size and its ink."""
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Float, Real
 
 from ._ground import light_share_of_border
 
 GLYPH_SIDE = 32
 
 
-def as_glyph(picture: Float[np.ndarray, "height width"]) -> Float[np.ndarray, "32 32"]:
+def as_glyph(picture: Real[np.ndarray, "height width"]) -> Float[np.ndarray, "32 32"]:
     """A mark on a plain ground, made light on dark, cropped, and centred at full size in a square. Blank stays so."""
     from PIL import Image
 
@@ -19,5 +19,8 @@ def as_glyph(picture: Float[np.ndarray, "height width"]) -> Float[np.ndarray, "3
         return np.zeros((GLYPH_SIDE, GLYPH_SIDE), np.float32)
     rows, columns = np.nonzero(ink > ink.max() / 2)
     mark = ink[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1] / ink.max()
-    square = np.pad(mark, [(gap // 2, gap - gap // 2) for gap in max(mark.shape) - np.array(mark.shape)])
-    return np.asarray(Image.fromarray(square.astype(np.float32)).resize((GLYPH_SIDE,) * 2, Image.Resampling.BILINEAR))
+    side = max(mark.shape)
+    gaps = [side - size for size in mark.shape]
+    square = np.pad(mark, [(gap // 2, gap - gap // 2) for gap in gaps])
+    image = Image.fromarray(square.astype(np.float32))
+    return np.asarray(image.resize((GLYPH_SIDE, GLYPH_SIDE), Image.Resampling.BILINEAR))

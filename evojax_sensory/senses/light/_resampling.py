@@ -1,28 +1,41 @@
 """Bringing measured spectra to common wavelengths, without inventing what was not measured."""
 
-from collections.abc import Mapping
-from typing import Any, Literal, TypeVar
+from collections.abc import Hashable, Mapping
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 from jaxtyping import Float
-from numpy.typing import ArrayLike
 
 from ...errors import InputError, listed, notify
+from .._series import FloatSeries
+from ._spectra import NM, SpectrumTable, Wavelengths, names_where
 
-NM = "nm"
-"""The name of the index of a table of spectra."""
 _SLACK_NM = 0.5  # a spectrometer's pixels seldom fall on whole numbers
 _SPARE_NM = 5  # a small part of a receptor's width
-_WIDEST_GAP_NM, _NARROWEST_NM = 25, 50
-_NOISE_SHARE = 0.005  # of a spectrum's light
+_NARROWEST_NM = 50  # that spectra must have in common
+_WIDEST_GAP_NM = 25
+_WIDEST_GAP_STEPS = 3  # so that a spectrum which is coarse throughout has no gaps
+_POINTS_AVERAGED = 21  # in each step
 
-Negatives = Literal["auto", "zero", "shift"]
-Spectra = TypeVar("Spectra", pd.DataFrame, "pd.Series[float]")
+_Table = TypeVar("_Table", pd.DataFrame, FloatSeries)
 
 
-def resample(spectra: Spectra, wavelengths: ArrayLike, *, average: bool = False, extend: bool = False) -> Spectra:
-    """Spectra that are indexed by nm, at other wavelengths, by straight lines.
+class Range(NamedTuple):
+    """The wavelengths from `low` to `high` nm."""
+
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.low:g} to {self.high:g} nm"
+
+    def covers(self, other: "Range") -> bool:
+        return bool(self.low <= other.low + _SLACK_NM and self.high >= other.high - _SLACK_NM)
+
+
+def resample(spectra: _Table, wavelengths: Wavelengths, *, average: bool = False, extend: bool = False) -> _Table:
+    """Spectra that are indexed by nm, interpolated linearly to other wavelengths.
 
     Args:
         average: take the mean over each step instead, which quietens a raw measurement.
@@ -30,108 +43,90 @@ def resample(spectra: Spectra, wavelengths: ArrayLike, *, average: bool = False,
     """
     nm = np.asarray(wavelengths, float)
     source = spectra.attrs.get("source", "a table")
-    offsets = np.linspace(-0.5, 0.5, 21)[:, None] * np.gradient(nm) if average else np.zeros((1, 1))
+    offsets = _offsets_within_steps(nm) if average else np.zeros((1, 1))
 
-    def resampled(name: Any, spectrum: "pd.Series[float]") -> Float[np.ndarray, " nm"]:
-        known = spectrum.dropna().sort_index()
-        measured = known.index.to_numpy(float)
-        _check_measured(f"In {source}, {name}", measured, nm, extend)
-        return np.asarray(np.interp(nm + offsets, measured, known.to_numpy(float)).mean(0))
+    def resampled(name: Hashable, spectrum: FloatSeries) -> Float[np.ndarray, " nm"]:
+        readings = spectrum.dropna().sort_index()
+        measured_nm = readings.index.to_numpy(float)
+        _check_measured(f"In {source}, {name}", measured_nm, nm, extend)
+        return np.asarray(np.interp(nm + offsets, measured_nm, readings.to_numpy(float)).mean(0))
 
     index = pd.Index(nm, name=NM)
     if isinstance(spectra, pd.Series):
         return pd.Series(resampled(spectra.name, spectra), index, name=spectra.name)
-    return pd.DataFrame(np.transpose([resampled(*each) for each in spectra.items()]), index, spectra.columns)
+    columns = [resampled(name, spectrum) for name, spectrum in spectra.items()]
+    return pd.DataFrame(np.transpose(columns), index, spectra.columns)
 
 
 def common_range(
-    spectra: Mapping[str, Any], low: float, high: float, needed: tuple[float, float] | None = None
-) -> tuple[float, float]:
-    """The part of `low` to `high` nm that every spectrum of the named tables covers.
+    spectra: Mapping[str, SpectrumTable], low_nm: float, high_nm: float, needed: tuple[float, float] | None = None
+) -> Range:
+    """The part of `low_nm` to `high_nm` that every spectrum of the named tables covers.
 
-    It must span what is `needed`, which by default is all but 5 nm at each end. Otherwise the message asks for
-    `low_nm` or `high_nm`, as callers name these limits.
+    It must span what is `needed`, which by default is all but 5 nm at each end.
     """
+    wanted = Range(float(low_nm), float(high_nm))
     ranges = {name: _shared_range(name, pd.DataFrame(table)) for name, table in spectra.items()}
-    short = {name: ends for name, ends in ranges.items() if not _covers(*ends, low, high)}
-    if not short:
-        return float(low), float(high)
-    start = float(max(low, *(first for first, _ in short.values())))
-    stop = float(min(high, *(last for _, last in short.values())))
-    causes = listed([f"{name} covers {first:g} to {last:g} nm" for name, (first, last) in short.items()])
-    if stop - start < min(_NARROWEST_NM, high - low - 2 * _SPARE_NM):
-        raise InputError(f"The spectra have too little of {low:g} to {high:g} nm in common: {causes}.")
+    too_short = {name: measured for name, measured in ranges.items() if not measured.covers(wanted)}
+    if not too_short:
+        return wanted
 
-    needed_low, needed_high = needed or (low + _SPARE_NM, high - _SPARE_NM)
-    limits = []
-    if start > needed_low + _SLACK_NM:
-        limits.append(f"low_nm to {start:.12g}")
-    if stop < needed_high - _SLACK_NM:
-        limits.append(f"high_nm to {stop:.12g}")
-    if limits:
+    common = _intersection([wanted, *too_short.values()])
+    causes = listed([f"{name} covers {measured}" for name, measured in too_short.items()])
+    if common.high - common.low < min(_NARROWEST_NM, high_nm - low_nm - 2 * _SPARE_NM):
+        raise InputError(f"The spectra have too little of {wanted} in common: {causes}.")
+
+    if needed is None:
+        needed = (low_nm + _SPARE_NM, high_nm - _SPARE_NM)
+    needed_low, needed_high = needed
+    fixes = []
+    if common.low > needed_low + _SLACK_NM:
+        fixes.append(f"low_nm to {common.low:.12g}")
+    if common.high < needed_high - _SLACK_NM:
+        fixes.append(f"high_nm to {common.high:.12g}")
+    if fixes:
         raise InputError(
-            f"The eye sees from {low:g} to {high:g} nm, but {causes}. To leave the rest out of every spectrum, set "
-            f"{' and '.join(limits)}."
+            f"The eye sees from {wanted}, but {causes}. To leave the rest out of every spectrum, set "
+            f"{' and '.join(fixes)}."
         )
-    notify(f"Only {start:g} to {stop:g} nm is used, of {low:g} to {high:g} nm, because {causes}.")
-    return start, stop
+    notify(f"Only {common} is used, of {wanted}, because {causes}.")
+    return common
 
 
-def non_negative(
-    spectra: pd.DataFrame, source: str, negatives: Negatives = "auto", *, can_be_set: bool = True
-) -> pd.DataFrame:
-    """Evenly spaced spectra without readings below zero. Those with no light in them are refused.
-
-    Args:
-        negatives: "zero" raises such readings to zero, and "shift" raises the whole spectrum until its lowest is
-            zero. "auto" raises them to zero if they are slight, and otherwise refuses them.
-        can_be_set: whether messages may ask for `negatives`.
-    """
-    if negatives not in ("auto", "zero", "shift"):
-        raise InputError(f"negatives is auto, zero or shift, not {negatives!r}.")
-    raised = spectra - spectra.min().clip(upper=0) if negatives == "shift" else spectra.clip(lower=0)
-    light = raised.mean() if negatives == "shift" else spectra.mean()
-    if black := _names(light <= 0):
-        raise InputError(f"In {source}, {black} is black or negative, and so has no colour. Leave it out.")
-    if negatives != "auto":
-        return raised
-    if deep := _names(raised.mean() > (1 + _NOISE_SHARE) * light):
-        setting = ", or set negatives to zero (to raise those readings) or shift (to raise the whole spectrum)"
-        raise InputError(
-            f"In {source}, {deep} falls too far below zero to ignore, as when the dark reading has drifted. "
-            f"Correct it{setting if can_be_set else ''}."
-        )
-    if slight := _names(spectra.min() < 0):
-        notify(f"In {source}, slightly negative readings of {slight} are taken as zero.")
-    return raised
+def _offsets_within_steps(nm: Float[np.ndarray, " nm"]) -> Float[np.ndarray, "points nm"]:
+    shares_of_a_step = np.linspace(-0.5, 0.5, _POINTS_AVERAGED)
+    return np.outer(shares_of_a_step, np.gradient(nm))
 
 
 def _check_measured(
-    spectrum: str, measured: Float[np.ndarray, " readings"], nm: Float[np.ndarray, " nm"], extend: bool
+    spectrum: str, measured_nm: Float[np.ndarray, " readings"], nm: Float[np.ndarray, " nm"], extend: bool
 ) -> None:
-    if len(measured) < 2 or not (extend or _covers(measured[0], measured[-1], nm.min(), nm.max())):
-        covered = f"{measured[0]:g} to {measured[-1]:g} nm" if len(measured) else "no wavelength"
-        raise InputError(f"{spectrum} covers {covered}, but {nm.min():g} to {nm.max():g} nm is needed.")
-    steps = np.diff(measured)
-    is_wide = steps > max(_WIDEST_GAP_NM, 3 * np.median(steps))
-    is_gap = is_wide & (measured[1:] > nm.min()) & (measured[:-1] < nm.max())
-    if is_gap.any():
-        gap = is_gap.argmax()
-        raise InputError(f"{spectrum} has no reading between {measured[gap]:g} and {measured[gap + 1]:g} nm.")
+    """Refuse a spectrum whose readings do not reach over `nm`, or have a gap there. Messages begin with `spectrum`."""
+    needed = Range(nm.min(), nm.max())
+    if len(measured_nm) == 0:
+        raise InputError(f"{spectrum} covers no wavelength, but {needed} is needed.")
+    measured = Range(measured_nm[0], measured_nm[-1])
+    if len(measured_nm) == 1 or not (extend or measured.covers(needed)):
+        raise InputError(f"{spectrum} covers {measured}, but {needed} is needed.")
+
+    starts = measured_nm[:-1]
+    ends = measured_nm[1:]
+    steps = ends - starts
+    is_wide = steps > max(_WIDEST_GAP_NM, _WIDEST_GAP_STEPS * np.median(steps))
+    gaps = np.flatnonzero(is_wide & (ends > needed.low) & (starts < needed.high))
+    if len(gaps):
+        raise InputError(f"{spectrum} has no reading between {starts[gaps[0]]:g} and {ends[gaps[0]]:g} nm.")
 
 
-def _covers(first: float, last: float, low: float, high: float) -> bool:
-    return first <= low + _SLACK_NM and last >= high - _SLACK_NM
-
-
-def _shared_range(name: str, spectra: pd.DataFrame) -> tuple[float, float]:
+def _shared_range(name: str, spectra: pd.DataFrame) -> Range:
     """Each column has its own range, since two spectrometers may have no wavelength in common."""
-    if empty := _names(spectra.isna().all()):
-        raise InputError(f"In {name}, {empty} has no readings. Leave it out.")
-    measured = [spectra.index[is_read] for is_read in spectra.notna().to_numpy().T]
-    return max(nm.min() for nm in measured), min(nm.max() for nm in measured)
+    is_empty = spectra.isna().all()
+    if is_empty.any():
+        raise InputError(f"In {name}, {names_where(is_empty)} has no readings. Leave it out.")
+    measured = [spectrum.dropna().index for _, spectrum in spectra.items()]
+    return _intersection([Range(nm.min(), nm.max()) for nm in measured])
 
 
-def _names(chosen: "pd.Series[bool]") -> str:
-    """Those of the chosen spectra, for a message, or "" if there are none."""
-    return listed([str(name) for name in chosen.index[chosen]], 5) if chosen.any() else ""
+def _intersection(ranges: list[Range]) -> Range:
+    lows, highs = zip(*ranges, strict=True)
+    return Range(float(max(lows)), float(min(highs)))

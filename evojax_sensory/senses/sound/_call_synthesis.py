@@ -1,5 +1,8 @@
 """A synthetic túngara call: a falling whine, and any number of chucks."""
 
+import dataclasses
+from collections.abc import Mapping
+
 import numpy as np
 from jaxtyping import Float
 
@@ -7,8 +10,12 @@ from ...errors import InputError
 from ...settings import Configurable, setting
 from ._sound import Sound
 
-_CHUCK_S, _CHUCK_GAP_S = 0.035, 0.015
-_CHUCK_FUNDAMENTAL_HZ, _CHUCK_DOMINANT_HZ, _CHUCK_SPREAD_HZ = 220, 2500, 400
+_CHUCK_S = 0.035
+_CHUCK_GAP_S = 0.015
+_CHUCK_HARMONICS = 16
+_CHUCK_FUNDAMENTAL_HZ = 220
+_CHUCK_DOMINANT_HZ = 2500
+_CHUCK_SPREAD_HZ = 400
 
 
 class FrogCall(Configurable):
@@ -41,22 +48,54 @@ class FrogCall(Configurable):
         return vars(self) | {"half_frequency_s": half, "fall_s": fall}
 
     def sound(self, rate: int = 48_000) -> Sound:
-        half, fall = (self.parameters()[name] for name in ("half_frequency_s", "fall_s"))
-        time = np.arange(round(self.duration_s * rate)) / rate
-        hertz = self.start_hz + (self.end_hz - self.start_hz) * _ramp(time / self.duration_s, half / self.duration_s)
-        fading = _ramp((time - self.duration_s + fall) / fall, self.fall_shape)
-        whine = _ramp(time / self.rise_s, self.rise_shape) * (1 - fading) * np.sin(2 * np.pi * np.cumsum(hertz) / rate)
-        return Sound(np.concatenate([whine, *[_chuck(rate)] * self.chucks]).astype(np.float32), rate)
+        """The call, sampled `rate` times a second."""
+        chucks = [_chuck(rate)] * self.chucks
+        samples = np.concatenate([self._whine(rate), *chucks])
+        return Sound(samples.astype(np.float32), rate)
+
+    def _whine(self, rate: int) -> Float[np.ndarray, " samples"]:
+        parameters = self.parameters()
+        time = _sample_times(self.duration_s, rate)
+
+        swept = _ramp(time / self.duration_s, parameters["half_frequency_s"] / self.duration_s)
+        hertz = self.start_hz + (self.end_hz - self.start_hz) * swept
+        phase = 2 * np.pi * np.cumsum(hertz) / rate
+
+        fall_s = parameters["fall_s"]
+        risen = _ramp(time / self.rise_s, self.rise_shape)
+        fallen = _ramp((time - self.duration_s + fall_s) / fall_s, self.fall_shape)
+        return np.asarray(risen * (1 - fallen) * np.sin(phase))
+
+
+def call_with(parameters: Mapping[str, float], where: str, like: FrogCall | None = None) -> FrogCall:
+    """A call that is `like` another but for the parameters that are not NaN. An error says `where` they are from."""
+    if like is None:
+        like = FrogCall()
+    given = {name: float(value) for name, value in parameters.items() if not np.isnan(value)}
+    try:
+        call = dataclasses.replace(like, **given)  # type: ignore[arg-type]
+        call.parameters()  # which checks that the times fit together
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from None
+    return call
+
+
+def _chuck(rate: int) -> Float[np.ndarray, " samples"]:
+    """A short silence, and then a burst of harmonics with a peak amplitude of 1."""
+    time = _sample_times(_CHUCK_S, rate)
+    harmonics = _CHUCK_FUNDAMENTAL_HZ * np.arange(1, _CHUCK_HARMONICS + 1)
+    strengths = np.exp(-0.5 * ((harmonics - _CHUCK_DOMINANT_HZ) / _CHUCK_SPREAD_HZ) ** 2)
+    tone = np.sin(2 * np.pi * np.outer(time, harmonics)) @ strengths
+    burst = tone * np.hanning(len(time))
+    silence = np.zeros(round(_CHUCK_GAP_S * rate))
+    return np.concatenate([silence, burst / np.abs(burst).max()])
+
+
+def _sample_times(seconds: float, rate: int) -> Float[np.ndarray, " samples"]:
+    return np.arange(round(seconds * rate)) / rate
 
 
 def _ramp(share: Float[np.ndarray, " samples"], halfway: float) -> Float[np.ndarray, " samples"]:
     """A smooth curve from 0 to 1 that passes one half at `halfway`; for 0.5, a straight line."""
     share = np.clip(share, 0, 1)
     return np.asarray(share * (1 - halfway) / (halfway + share * (1 - 2 * halfway)))
-
-
-def _chuck(rate: int) -> Float[np.ndarray, " samples"]:
-    time, harmonics = np.arange(round(_CHUCK_S * rate)) / rate, _CHUCK_FUNDAMENTAL_HZ * np.arange(1, 17)
-    strengths = np.exp(-0.5 * ((harmonics - _CHUCK_DOMINANT_HZ) / _CHUCK_SPREAD_HZ) ** 2)
-    burst = np.sin(2 * np.pi * np.outer(time, harmonics)) @ strengths * np.hanning(len(time))
-    return np.pad(burst / np.abs(burst).max(), (round(_CHUCK_GAP_S * rate), 0))

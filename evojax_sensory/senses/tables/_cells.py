@@ -24,6 +24,11 @@ class Row(NamedTuple):
         """The places that are not empty."""
         return [place for place, cell in enumerate(self.cells) if cell != ""]
 
+    @property
+    def text(self) -> str:
+        """The cells, with spaces between them."""
+        return " ".join(as_text(cell) for cell in self.cells)
+
 
 def _number_form(point: str, group: str) -> re.Pattern[str]:
     whole = rf"[1-9]\d{{0,2}}(?:\{group}\d{{3}})+|\d+"
@@ -74,10 +79,11 @@ def as_text(cell: Cell) -> str:
 def counts_rows(cells: Sequence[Cell]) -> bool:
     """Whether a column goes up in ones, from 0 or 1."""
     texts = [as_text(cell) for cell in cells]
-    return any(texts == [str(first + row) for row in range(len(texts))] for first in (0, 1))
+    numbers = [str(number) for number in range(len(texts) + 1)]
+    return texts in (numbers[:-1], numbers[1:])
 
 
 def quoted(cell: Cell, most: int = 40) -> str:
-    """For a message."""
+    """A cell in quotes, cut short if it is long, for a message."""
     text = as_text(cell)
     return repr(text if len(text) <= most else text[:most] + "…")

@@ -1,9 +1,9 @@
 """Reading a user's table, whose columns are known by name."""
 
 import difflib
-import os
+import itertools
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from jaxtyping import Float
 
 from ..._user_paths import user_path
 from ...errors import InputError, listed, notify
+from ..files import StrPath
 from ._cells import as_text, is_missing
 from ._headings import Heading, squeezed
 from ._labels import is_spreadsheet_error, read_labels
@@ -18,9 +19,11 @@ from ._numbers import percent_signs, read_numbers, unit_with_signs_applied, with
 from ._table import Table, find_table
 from ._times import is_time, read_times
 
+Kind = Literal["text", "number", "share", "length", "order", "hz", "s", "db"]
+
 _SECONDS = {"s": 1, "sec": 1, "secs": 1, "seconds": 1, "ms": 1e-3, "msec": 1e-3, "μs": 1e-6, "us": 1e-6, "min": 60}
 _METRES = {"m": 1, "cm": 0.01, "mm": 1e-3, "μm": 1e-6, "um": 1e-6, "micron": 1e-6, "km": 1000}
-_UNITS: dict[str, dict[str, float]] = {
+_UNITS: dict[Kind, dict[str, float]] = {
     "hz": {"hz": 1, "khz": 1000},
     "s": _SECONDS,
     "db": {"db": 1, "dbspl": 1},
@@ -30,7 +33,7 @@ _UNITS: dict[str, dict[str, float]] = {
     "number": {"": 1},
     "text": {"": 1},
 }
-_ANY_UNIT = {unit for units in _UNITS.values() for unit in units}
+_ANY_UNIT = set(itertools.chain.from_iterable(_UNITS.values()))
 _NEAR_MISS = 0.85
 
 
@@ -48,15 +51,21 @@ class Column(NamedTuple):
     """
 
     name: str
-    kind: str = "number"
+    kind: Kind = "number"
     aliases: tuple[str, ...] = ()
     required: bool = False
     blanks: tuple[str, ...] = ()
 
+    @property
+    def stems(self) -> list[str]:
+        """Its names without their units, `squeezed`."""
+        own_stem = self.name.removesuffix(f"_{self.kind}")
+        return [squeezed(stem) for stem in (own_stem, *self.aliases)]
+
     def unit_in(self, heading: Heading) -> str | None:
         """The unit in a heading's name, which may be "", or None if the heading is not this column's."""
         name = squeezed(heading.name)
-        stems = [squeezed(stem) for stem in (self.name.removesuffix(f"_{self.kind}"), *self.aliases)]
+        stems = self.stems
         for stem in stems:
             unit = name.removeprefix(stem).removeprefix("in")
             if name.startswith(stem) and (name == stem or (unit and unit in _UNITS[self.kind])):
@@ -68,7 +77,7 @@ class Column(NamedTuple):
         return in_brackets if heading.stem in stems and in_brackets not in _ANY_UNIT else None
 
 
-def read_table(path: str | os.PathLike[str], columns: Sequence[Column]) -> pd.DataFrame:
+def read_table(path: StrPath, columns: Sequence[Column]) -> pd.DataFrame:
     """Those of `columns` that a CSV, TSV, Excel or OpenDocument table has, indexed by line, in the columns' units.
 
     The header may lie below a title, and empty rows are skipped. Empty cells give "" or NaN. `attrs` has the
@@ -78,11 +87,13 @@ def read_table(path: str | os.PathLike[str], columns: Sequence[Column]) -> pd.Da
     if table is None:
         raise InputError(f"{path} has no header that names any of {listed([column.name for column in columns])}.")
     places = _places(table, columns)
-    unused = [each.name for place, each in enumerate(table.headings) if each.name and place not in places.values()]
+    others = [heading for place, heading in enumerate(table.headings) if place not in places.values()]
+    unused = [heading.name for heading in others if heading.name]
     _check_absent(table, [column for column in columns if column not in places], unused)
     units = {column.name: _unit(table, column, place) for column, place in places.items()}
     timed = [place for column, place in places.items() if column.kind == "order" and _holds_times(table, place)]
-    numbers = read_numbers(table, [at for column, at in places.items() if column.kind != "text" and at not in timed])
+    numeric = [place for column, place in places.items() if column.kind != "text" and place not in timed]
+    numbers = read_numbers(table, numeric)
 
     values: dict[str, object] = {}
     for column, place in places.items():
@@ -110,17 +121,23 @@ class _Names:
     def __init__(self, columns: Sequence[Column]) -> None:
         self._by_stem: dict[str, list[Column]] = {}
         for column in columns:
-            for stem in (column.name.removesuffix(f"_{column.kind}"), *column.aliases):
-                self._by_stem.setdefault(squeezed(stem), []).append(column)
+            for stem in column.stems:
+                self._by_stem.setdefault(stem, []).append(column)
         self._lengths = set(map(len, self._by_stem))
 
     def columns_for(self, heading: Heading) -> set[Column]:
         text = squeezed(str(heading))
-        possible = (column for length in self._lengths for column in self._by_stem.get(text[:length], ()))
+        possible: list[Column] = []
+        for length in self._lengths:
+            possible += self._by_stem.get(text[:length], [])
         return {column for column in possible if column.unit_in(heading) is not None}
 
     def count(self, cells: list[str]) -> int:
-        return len({column for cell in cells for column in self.columns_for(Heading(cell))})
+        """How many of the columns a row's cells name."""
+        named: set[Column] = set()
+        for cell in cells:
+            named |= self.columns_for(Heading(cell))
+        return len(named)
 
 
 def _places(table: Table, columns: Sequence[Column]) -> dict[Column, int]:
@@ -148,11 +165,13 @@ def _places(table: Table, columns: Sequence[Column]) -> dict[Column, int]:
 def _check_absent(table: Table, absent: list[Column], unused: list[str]) -> None:
     names = {squeezed(column.name): column.name for column in absent}
     for heading in unused:
-        if near := difflib.get_close_matches(squeezed(heading), names, n=1, cutoff=_NEAR_MISS):
+        near = difflib.get_close_matches(squeezed(heading), names, n=1, cutoff=_NEAR_MISS)
+        if near:
             raise InputError(
                 f"{table.path} has a column {heading!r}. Is it {names[near[0]]}? If so or if not, rename it."
             )
-    if needed := [column.name for column in absent if column.required]:
+    needed = [column.name for column in absent if column.required]
+    if needed:
         header = listed([heading.name for heading in table.headings])
         raise InputError(f"{table.path} has no column {listed(needed)}. Its header is: {header}.")
 
@@ -162,13 +181,15 @@ def _unit(table: Table, column: Column, place: int) -> str:
         return unit_with_signs_applied(table, place)
     if column.kind in ("text", "order"):
         return ""
-    heading, scales = table.headings[place], _UNITS[column.kind]
-    in_name, below = column.unit_in(heading), squeezed(heading.unit_below)
+    heading = table.headings[place]
+    scales = _UNITS[column.kind]
+    in_name = column.unit_in(heading)
+    below = squeezed(heading.unit_below)
     if in_name and below and scales.get(in_name) != scales.get(below):
         raise InputError(f"{table.path}: the column {heading.name!r} has another unit below it, {heading.unit_below}.")
-    unit = in_name or below
+    unit = in_name if in_name else below
     if unit not in scales:
-        options = listed([each for each in scales if each])
+        options = listed([option for option in scales if option])
         raise InputError(
             f"{table.path}: the column {str(heading)!r} needs its unit, one of {options}. Call it, for example, "
             f"{column.name}."
@@ -177,7 +198,8 @@ def _unit(table: Table, column: Column, place: int) -> str:
 
 
 def _holds_times(table: Table, place: int) -> bool:
-    return is_time(next((as_text(cell) for cell in table.columns[place] if not is_missing(cell)), ""))
+    texts = (as_text(cell) for cell in table.columns[place] if not is_missing(cell))
+    return is_time(next(texts, ""))
 
 
 def _checked_labels(table: Table, column: Column, place: int) -> list[str]:

@@ -25,11 +25,23 @@ class Header(NamedTuple):
     rival: Row | None = None  # a row that could as well be the names
 
 
+class _Merit(NamedTuple):
+    """How well a row would serve as the names. Earlier fields count for more."""
+
+    known: int
+    is_distinct: bool
+    words: int
+
+
 def header_by_names(rows: Sequence[Row], shape: Shape, known: Known) -> Header | None:
     """The row that names the most known columns."""
-    counts = [(_count(known, row), sum(map(is_word, row.cells))) for row in rows[:HEADER_WITHIN]]
-    most, words = max(counts, default=(0, 0))
-    return _headed_at(counts.index((most, words)), rows, shape, known) if most else None
+    candidates = rows[:HEADER_WITHIN]
+    known_counts = [_count(known, row) for row in candidates]
+    if not any(known_counts):
+        return None
+    word_counts = [sum(map(is_word, row.cells)) for row in candidates]
+    best = max(range(len(candidates)), key=lambda at: (known_counts[at], word_counts[at]))
+    return _headed_at(best, rows, shape, known)
 
 
 def header_by_shape(rows: Sequence[Row], shape: Shape, known: Known, *, is_typed: bool) -> Header | None:
@@ -51,9 +63,11 @@ def header_by_shape(rows: Sequence[Row], shape: Shape, known: Known, *, is_typed
         return _header_among_records(start, rows, shape, known)
 
     candidates = [at for at in range(top, start) if at == top or not _gives_units(rows[at], rows[at - 1], shape, known)]
-    candidates = [at for at in candidates if shape.fits(rows[at])] or candidates
-    merits = {at: (_count(known, rows[at]), _is_distinct(rows[at]), shape.words(rows[at])) for at in candidates}
-    chosen = max(reversed(candidates), key=lambda at: merits[at][:2])
+    fitting = [at for at in candidates if shape.fits(rows[at])]
+    if fitting:
+        candidates = fitting
+    merits = {at: _Merit(_count(known, rows[at]), _is_distinct(rows[at]), shape.words(rows[at])) for at in candidates}
+    chosen = max(reversed(candidates), key=lambda at: (merits[at].known, merits[at].is_distinct))
     above = chosen - 1
     is_close = above in merits and rows[above].line == rows[chosen].line - 1 and merits[above] >= merits[chosen]
     first_copy = [row.cells for row in rows].index(rows[chosen].cells)  # files that were joined repeat their header
@@ -71,7 +85,8 @@ def _headed_at(at: int, rows: Sequence[Row], shape: Shape, known: Known) -> Head
 def _header_among_records(start: int, rows: Sequence[Row], shape: Shape, known: Known) -> Header:
     """With no names above them, the records may begin with names that are numbers, such as wavelengths."""
     first = next((at for at in range(start, len(rows)) if _is_as_wide(rows[at], shape)), start)
-    row, corner = rows[first], shape.used[0] if shape.used else 0
+    row = rows[first]
+    corner = shape.used[0] if shape.used else 0
     recurs = any(other.at(corner) == row.at(corner) for other in rows[first + 1 :])
     if is_number(row.at(corner)) or recurs or not (shape.words(row) or _is_in_order(row)):
         return Header(None, None, first)
@@ -115,7 +130,7 @@ def _is_distinct(row: Row) -> bool:
 
 def _is_in_order(row: Row) -> bool:
     digits = [digits_of(as_text(cell)).replace(",", ".") for cell in row.cells if is_number(cell)]
-    steps = np.diff([float(each) for each in digits if each.count(".") < 2])  # grouped thousands are no names
+    steps = np.diff([float(number) for number in digits if number.count(".") < 2])  # grouped thousands are no names
     return bool((steps > 0).all() or (steps < 0).all())
 
 

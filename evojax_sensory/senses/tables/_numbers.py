@@ -25,7 +25,7 @@ def read_numbers(
     points = {point for point in ".," if any(_shows_point(column, point) for column in texts.values())}
     numbers = {}
     for place in places:
-        implied = points or _usual_points(texts[place], table.sheet.separator, from_instrument)
+        implied = points if points else _usual_points(texts[place], table.sheet.separator, from_instrument)
         numbers[place] = _column(table, place, implied, from_instrument)
         if table.headings[place].says_percent:
             check_percent_is_shown(table, place, numbers[place])
@@ -75,7 +75,8 @@ def _usual_points(texts: list[str], separator: str, from_instrument: bool) -> se
     if separator != "," and any(map(_HUNDREDS.fullmatch, texts)):
         return set()  # 950 beside 1.250
     if from_instrument:  # which writes a fixed number of decimals, and no thousands
-        return {"," if 2 * sum("," in text for text in texts) > len(texts) else "."}
+        with_commas = [text for text in texts if "," in text]
+        return {","} if len(with_commas) > len(texts) / 2 else {"."}
     return set() if separator == ";" or any("," in text for text in texts) else {"."}
 
 

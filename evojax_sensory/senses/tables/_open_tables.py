@@ -1,13 +1,13 @@
 """Reading a user's table whose columns are not known in advance."""
 
 import collections
-import os
 from collections.abc import Collection, Sequence
 
 import pandas as pd
 
 from ..._user_paths import user_path
 from ...errors import InputError
+from ..files import StrPath
 from ._cells import Cell, as_text, is_missing, is_number, is_word
 from ._headings import squeezed
 from ._labels import is_spreadsheet_error, read_labels
@@ -17,7 +17,7 @@ from ._table import find_table
 _CELLS_JUDGED = 1000
 
 
-def read_columns(path: str | os.PathLike[str], text: Collection[str | int] = ()) -> pd.DataFrame:
+def read_columns(path: StrPath, text: Collection[str | int] = ()) -> pd.DataFrame:
     """Every column that holds anything, under its own heading, indexed by line. Files are as for `read_table`.
 
     A column is numbers if most of its cells are, unless `text` has its name or its place. Empty cells give NaN or "".
@@ -25,10 +25,14 @@ def read_columns(path: str | os.PathLike[str], text: Collection[str | int] = ())
     return columns_and_units(path, text)[0]
 
 
-def columns_and_units(path: str | os.PathLike[str], text: Collection[str | int]) -> tuple[pd.DataFrame, dict[str, str]]:
-    """The same, and the unit of each column of numbers, which is empty if the table names none."""
+def columns_and_units(path: StrPath, text: Collection[str | int]) -> tuple[pd.DataFrame, dict[str, str]]:
+    """What `read_columns` gives, and the unit of each column of numbers, or "" if it names none."""
     text_names = {squeezed(name) for name in text if isinstance(name, str)}
-    table = find_table(user_path(path), "open", lambda cells: len(text_names & set(map(squeezed, cells))))
+
+    def known_columns(cells: list[str]) -> int:
+        return len(text_names & {squeezed(cell) for cell in cells})
+
+    table = find_table(user_path(path), "open", known_columns)
     if table is None:
         raise InputError(f"{path} holds no table. It needs a row of names, and rows of numbers below it.")
     filled = [place for place, cells in enumerate(table.columns) if any(cell != "" for cell in cells)]

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...errors import InputError
-from .._files import read_bytes, read_text
+from ..files import read_bytes, read_text
 from ._cells import Cell, Percent, Row, is_number
 
 _WORKBOOKS = ".xlsx", ".xlsm"
@@ -48,8 +48,11 @@ def text_lines(path: Path) -> list[str]:
 
 def dialects(path: Path, lines: Sequence[str]) -> list[Sheet]:
     """The ways to split the text, the likelier first."""
+    splittings = _splittings(path, lines)
     uncommented = _with_header_uncommented(lines)
-    return _splittings(path, lines) + (_splittings(path, uncommented) if uncommented else [])
+    if uncommented is not None:
+        splittings += _splittings(path, uncommented)
+    return splittings
 
 
 def _splittings(path: Path, lines: Sequence[str]) -> list[Sheet]:
@@ -60,7 +63,8 @@ def _splittings(path: Path, lines: Sequence[str]) -> list[Sheet]:
         return Sheet("", lambda: _text_rows(path, map(prepare, whole), separator), separator)
 
     found = [split_at("\t"), split_at(";"), split_at("|")]
-    if 2 * sum(bool(_SPACED_DECIMAL_COMMAS.fullmatch(line)) for line in lines) >= len(lines):
+    with_spaced_commas = [line for line in lines if _SPACED_DECIMAL_COMMAS.fullmatch(line)]
+    if len(with_spaced_commas) >= len(lines) / 2:
         found.append(split_at("\t", lambda line: line.replace(", ", "\t")))
     return [*found, split_at(","), split_at(" ", _single_spaced)]
 
@@ -103,8 +107,12 @@ def _text_rows(path: Path, lines: Iterable[str], separator: str) -> Iterator[Row
 
 def _swallows_rows(cells: list[str], separator: str) -> bool:
     """Whether a cell of several lines holds a row's worth of cells, as after a ditto mark or an open quote."""
-    pieces = [re.split(rf"[\n{separator}]", cell) for cell in cells if "\n" in cell]
-    return any(len(each) > len(cells) and any(map(is_number, each)) for each in pieces)
+    for cell in cells:
+        if "\n" in cell:
+            pieces = re.split(rf"[\n{separator}]", cell)
+            if len(pieces) > len(cells) and any(map(is_number, pieces)):
+                return True
+    return False
 
 
 def _is_content(row: Row) -> bool:
@@ -116,8 +124,10 @@ def _is_content(row: Row) -> bool:
 
 def _worksheet_rows(rows: list[list[Cell]]) -> Iterator[Row]:
     width = max(map(len, rows), default=0)
-    numbered = (Row(line, cells) for line, cells in enumerate(rows, 1))
-    return (Row(row.line, row.cells + [""] * (width - len(row.cells))) for row in numbered if _is_content(row))
+    for line, cells in enumerate(rows, 1):
+        if _is_content(Row(line, cells)):
+            padding: list[Cell] = [""] * (width - len(cells))
+            yield Row(line, cells + padding)
 
 
 def _excel_sheets(path: Path) -> dict[str, list[list[Cell]]]:
@@ -138,13 +148,16 @@ def _excel_sheets(path: Path) -> dict[str, list[list[Cell]]]:
 def _other_sheets(path: Path) -> dict[str, list[list[Cell]]]:
     from python_calamine import CalamineError, CalamineWorkbook, CellError
 
+    def as_cell(value: object) -> Cell:
+        return _as_cell(value.value if isinstance(value, CellError) else value)
+
     found = {}
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
         for name in book.sheet_names:
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-            found[name] = [[_as_cell(x.value if isinstance(x, CellError) else x) for x in row] for row in rows]
+            found[name] = [[as_cell(value) for value in row] for row in rows]
     except CalamineError as error:
         raise _unreadable(path) from error
     return found
@@ -158,10 +171,12 @@ def _as_shown(cell: Any) -> Cell:
     return Percent(f"{100 * value:.15g}") if is_scaled else Percent(value)
 
 
-def _as_cell(value: Any) -> Cell:
+def _as_cell(value: object) -> Cell:
     if value is None:
         return ""
-    return float(value) if type(value) in (int, float) else str(value).strip()
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return float(value)
+    return str(value).strip()
 
 
 def _unreadable(path: Path) -> InputError:

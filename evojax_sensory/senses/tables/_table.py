@@ -24,6 +24,8 @@ _STATISTICS = *_SUMMARIES, *AVERAGES, *SPREADS, "min", "max", "minimum", "maximu
 
 
 class Table(NamedTuple):
+    """A file's cells, column by column. A place is the index of a column, and `lines` has the line of each row."""
+
     path: Path
     sheet: Sheet
     details: list[Row]  # what stands above the header
@@ -33,7 +35,8 @@ class Table(NamedTuple):
     is_turned: bool = False  # then `lines` are the file's columns
 
     def where(self, row: int) -> str:
-        return f"{self.path}, {'column' if self.is_turned else 'line'} {self.lines[row]}"
+        line_or_column = "column" if self.is_turned else "line"
+        return f"{self.path}, {line_or_column} {self.lines[row]}"
 
     def refusal(self, place: int, row: int, cause: str) -> InputError:
         """An error about one cell."""
@@ -42,6 +45,8 @@ class Table(NamedTuple):
 
 
 class _Reading(NamedTuple):
+    """How the first rows of one sheet or dialect read as a table. That with the greatest `merit` is taken."""
+
     sheet: Sheet
     top: list[Row]
     shape: Shape
@@ -52,14 +57,15 @@ class _Reading(NamedTuple):
 def find_table(path: Path, form: Form, known: Known, among: Sequence[Sheet] | None = None) -> Table | None:
     """The table in the sheet or the dialect that shows it best, or None if there is none."""
     candidates = sheets(path) if among is None else among
-    readings, faults = [], []
+    readings = []
+    faults = []
     for sheet in candidates:
         top: list[Row] = []
         try:
             top.extend(itertools.islice(sheet.rows(), _ROWS_JUDGED))
         except InputError as fault:  # which counts only if this proves to be the file's dialect
             faults.append(fault)
-        if reading := _reading(sheet, top, form, known):
+        if (reading := _reading(sheet, top, form, known)) is not None:
             readings.append(reading)
     if not readings and faults and form != "export":
         raise faults[0]
@@ -100,12 +106,14 @@ def _check_other_sheets(path: Path, best: _Reading, readings: list[_Reading], fo
     rivals = [reading.sheet.name for reading in readings if is_rival(reading)]
     if len(rivals) > 1:
         raise InputError(f"{path} has such a table in several sheets: {listed(rivals)}. Keep one.")
-    if others := [reading.sheet.name for reading in readings if reading is not best]:
+    others = [reading.sheet.name for reading in readings if reading is not best]
+    if others:
         notify(f"In {path}, the sheet {best.sheet.name} is read. These are not used: {listed(others)}.")
 
 
 def _table(path: Path, reading: _Reading, form: Form, known: Known) -> Table:
-    names, units = reading.header.names, reading.header.units
+    names = reading.header.names
+    units = reading.header.units
     _check_header(path, reading, form, known)
     header_rows = [row.cells for row in (names, units) if row]
     body = itertools.islice(reading.sheet.rows(), reading.header.start, None)
@@ -121,11 +129,15 @@ def _table(path: Path, reading: _Reading, form: Form, known: Known) -> Table:
                 f"{path}, line {row.line}, has more cells than the header. Look for a stray separator, or for a column "
                 "without a name."
             )
-    blank = Row(0, [])
-    headings = [Heading(as_text((names or blank).at(at)), as_text((units or blank).at(at))) for at in range(width)]
+    headings = [Heading(_text_at(names, place), _text_at(units, place)) for place in range(width)]
     columns: list[Sequence[Cell]] = [[row.at(place) for row in rows] for place in range(width)]
-    details = [row for row in reading.top if row.line < (names or rows[0]).line]
+    first_row = rows[0] if names is None else names
+    details = [row for row in reading.top if row.line < first_row.line]
     return Table(path, reading.sheet, details, headings, [row.line for row in rows], columns)
+
+
+def _text_at(row: Row | None, place: int) -> str:
+    return "" if row is None else as_text(row.at(place))
 
 
 def _check_header(path: Path, reading: _Reading, form: Form, known: Known) -> None:
@@ -186,6 +198,6 @@ def _export_width(path: Path, rows: list[Row], shape: Shape) -> int:
     width = 1 + max((row.filled[-1] for row in rows if len(row.cells) == shape.width), default=0)
     for row in rows:
         if len(row.cells) < width or row.filled[-1] >= width:
-            text = quoted(" ".join(map(as_text, row.cells)))
+            text = quoted(row.text)
             raise InputError(f"{path}, line {row.line}, does not have the {width} cells of the other rows: {text}.")
     return width

@@ -34,22 +34,23 @@ def read_times(table: Table, place: int) -> Float[np.ndarray, " rows"]:
     texts = ["" if is_missing(cell) else _in_figures(as_text(cell)) for cell in table.columns[place]]
     has_dates = any(map(_DATE.fullmatch, texts))
     given = np.array([text != "" for text in texts])
-    readings = [np.array([_seconds(text, has_dates, day_first) for text in texts]) for day_first in (True, False)]
-    best, other = sorted(readings, key=lambda seconds: np.isnan(seconds).sum())
+    day_first = np.array([_seconds(text, has_dates, day_first=True) for text in texts])
+    month_first = np.array([_seconds(text, has_dates, day_first=False) for text in texts])
+    best, other = sorted([day_first, month_first], key=lambda seconds: np.isnan(seconds).sum())
     unread = np.flatnonzero(given & np.isnan(best))
     if len(unread):
-        raise table.refusal(place, unread[0], "is not a time like the others, such as 2024-05-31 14:02:07")
+        raise table.refusal(place, int(unread[0]), "is not a time like the others, such as 2024-05-31 14:02:07")
     if not np.isnan(other[given]).any():
         moved = np.flatnonzero(given & (pd.Series(best).rank() != pd.Series(other).rank()))
         if len(moved):
-            raise table.refusal(place, moved[0], "may begin with the day or the month. Write dates as 2024-05-31")
+            raise table.refusal(place, int(moved[0]), "may begin with the day or the month. Write dates as 2024-05-31")
     return best
 
 
 def _in_figures(text: str) -> str:
     """3 May 2024 becomes 2024-5-3."""
     for form in _DATES_IN_WORDS:
-        if parts := form.fullmatch(text):
+        if (parts := form.fullmatch(text)) is not None:
             month = _MONTHS.index(parts["month"].lower()) + 1
             return f"{_full_year(parts['year'])}-{month}-{parts['day']}{parts['rest']}"
     return text
@@ -71,9 +72,7 @@ def _seconds(text: str, has_dates: bool, day_first: bool) -> float:
         day, month, year = parts.group(1, 2, 3)
     else:
         month, day, year = parts.group(1, 2, 3)
-    zoned = _ZONE.fullmatch(parts[4] or "")
-    clock = zoned[1] if zoned else parts[4] or "0:00"
-    offset = zoned[2] if zoned and not zoned[2].isalpha() else "Z"
+    clock, offset = _clock_and_offset(parts[4] or "0:00")
     try:
         midnight = datetime.datetime.fromisoformat(f"{_full_year(year)}-{month:0>2}-{day:0>2}T00:00{offset}")
     except ValueError:
@@ -81,11 +80,20 @@ def _seconds(text: str, has_dates: bool, day_first: bool) -> float:
     return midnight.timestamp() + _clock_seconds(clock, has_hours=True)
 
 
+def _clock_and_offset(text: str) -> tuple[str, str]:
+    """The offset is from UTC, as ISO 8601 writes it. A time without a zone is taken to be in UTC."""
+    zoned = _ZONE.fullmatch(text)
+    if zoned is None:
+        return text, "Z"
+    clock, zone = zoned.groups()
+    return clock, "Z" if zone.isalpha() else zone
+
+
 def _clock_seconds(text: str, has_hours: bool) -> float:
-    if parts := _HALF_DAY_CLOCK.fullmatch(text):
+    if (parts := _HALF_DAY_CLOCK.fullmatch(text)) is not None:
         hours = int(parts[1]) % 12 + (12 if parts[4].lower() == "p" else 0)
         return 3600 * hours + 60 * int(parts[2]) + float((parts[3] or "0").replace(",", "."))
-    if parts := _CLOCK.fullmatch(text):
+    if (parts := _CLOCK.fullmatch(text)) is not None:
         seconds = 3600 * int(parts[1] or 0) + 60 * int(parts[2]) + float(parts[3].replace(",", "."))
         return 60 * seconds if has_hours and parts[1] is None else seconds
     return np.nan

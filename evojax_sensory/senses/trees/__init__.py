@@ -1,5 +1,6 @@
-"""Family trees, the files that they come in, and the calls of a clade."""
+"""Family trees and the calls of a clade, and in `readers` the files that they come in."""
 
-from ._clade import CallSpace as CallSpace, Clade as Clade, read_clade as read_clade
-from ._tree import Tree as Tree, species_key as species_key
-from ._tree_files import read_tree as read_tree
+from ._call_space import CallSpace as CallSpace
+from ._clade import Clade as Clade
+from ._tree import species_key as species_key
+from .readers import read_clade as read_clade, read_tree as read_tree

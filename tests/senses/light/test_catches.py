@@ -54,10 +54,10 @@ def test_catches_through_ocular_media_and_in_bright_light_are_pavos(catches, spe
     double = catches("flowers", r"^ch\.dc", **through)
     assert round(np.c_[cones.div(cones.sum(axis=1), axis=0), double].mean(), 4) == 0.2832
     bright = catches("flowers", r"^apis\.", illuminant=pd.Series(1e4, NM)).to_numpy()
-    assert (
-        round(np.c_[np.log(bright) / np.log(bright).sum(1, keepdims=True), np.log(bright[:, 1:].sum(1))].mean(), 4)
-        == 2.3597
-    )
+    logs = np.log(bright)
+    relative = logs / logs.sum(1, keepdims=True)
+    luminance = np.log(bright[:, 1:].sum(1))
+    assert round(np.c_[relative, luminance].mean(), 4) == 2.3597
 
 
 def test_pigments_are_pavos_and_smooth_in_their_peak(spectra):
@@ -98,9 +98,8 @@ def test_spectra_are_matched_by_wavelength_and_never_extended_unasked():
 def test_no_light_is_refused_by_name_and_stays_finite_when_compiled():
     flat = pd.DataFrame({"flat": 1.0}, NM)
     with pytest.warns(Notice, match="negative readings of noisy"):
-        assert senses.catch_table(pd.DataFrame({"noisy": np.r_[-0.02, 0, [0.3] * 399]}, NM), flat).iloc[
-            0, 0
-        ] == pytest.approx(119.7)
+        catches = senses.catch_table(pd.DataFrame({"noisy": np.r_[-0.02, 0, [0.3] * 399]}, NM), flat)
+    assert catches.iloc[0, 0] == pytest.approx(119.7)
     with pytest.raises(InputError, match="soot is black"):
         senses.catch_table(pd.DataFrame({"soot": 0.0}, NM), flat)
     with pytest.raises(InputError, match="catch at soot"):

@@ -1,0 +1,127 @@
+"""Reading a file once for all the cells of a sweep."""
+
+import contextlib
+import copy
+import functools
+import hashlib
+import warnings
+from collections.abc import Callable, Hashable, Iterator
+from pathlib import Path
+from typing import Generic, NamedTuple, ParamSpec, TypeVar, cast
+
+import numpy as np
+
+from ...errors import Notice
+from ._folders import visible_files
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+_MOST_ENTRIES = 32
+
+
+class _Entry(NamedTuple, Generic[_Result]):
+    result: _Result
+    notices: list[Warning]
+
+
+class _FileStamp(NamedTuple):
+    path: Path
+    modified_ns: int
+    size: int
+
+
+def read_once(read: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """Cache a function of `Path`s, NumPy arrays and hashable values, until one of the files changes.
+
+    Every call gives the function's notices, and a result that no other caller can change: its NumPy arrays are
+    read-only, and all else in it is a copy. The last 32 results are kept.
+
+    Example:
+        >>> @read_once
+        ... def read_levels(count):
+        ...     print("reading")
+        ...     return {"levels": np.arange(count)}
+        >>> read_levels(3).clear()
+        reading
+        >>> read_levels(3)
+        {'levels': array([0, 1, 2])}
+    """
+    cache: dict[Hashable, _Entry[_Result]] = {}
+
+    @functools.wraps(read)
+    def cached(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
+        positional = tuple(_key_of(argument) for argument in args)
+        named = tuple((name, _key_of(argument)) for name, argument in kwargs.items())
+        key = (positional, named)
+        if key in cache:
+            _warn_of(cache[key].notices)
+            return _safe_copy(cache[key].result)
+
+        with _recorded_warnings() as notices:
+            result = _safe_copy(read(*args, **kwargs))
+        cache[key] = _Entry(result, notices)
+        if len(cache) > _MOST_ENTRIES:
+            oldest = next(iter(cache))
+            del cache[oldest]
+        return _safe_copy(result)
+
+    return cached
+
+
+def _key_of(argument: object) -> Hashable:
+    """A hashable value that changes when the argument's contents do."""
+    if isinstance(argument, Path) and argument.exists():
+        files = visible_files(argument) if argument.is_dir() else [argument]
+        return argument, tuple(_stamp_of(file) for file in files)
+    if isinstance(argument, np.ndarray):
+        digest = hashlib.sha256(np.ascontiguousarray(argument).data).digest()
+        return argument.shape, argument.dtype, digest
+    return argument
+
+
+def _stamp_of(file: Path) -> _FileStamp:
+    status = file.stat()
+    return _FileStamp(file, status.st_mtime_ns, status.st_size)
+
+
+@contextlib.contextmanager
+def _recorded_warnings() -> Iterator[list[Warning]]:
+    """Gives a list that holds the block's warnings once it has ended. They are passed on then, even if it failed."""
+    recorded: list[Warning] = []
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", Notice)  # this caller may ignore what a later one wants to hear
+            yield recorded
+    finally:
+        recorded += [cast(Warning, warning.message) for warning in caught]
+        _warn_of(recorded)
+
+
+def _warn_of(notices: list[Warning]) -> None:
+    for notice in notices:
+        # All are given from this one line, so that Python's default filter sees a repeated notice as such.
+        warnings.warn(notice, stacklevel=1)
+
+
+def _safe_copy(value: _Result) -> _Result:
+    """A deep copy, except that arrays of numbers or text, which may be large, are shared as read-only views."""
+    copied: object
+    if isinstance(value, np.ndarray) and value.dtype != object:
+        copied = _read_only(value)
+    elif type(value) is dict:
+        copied = {key: _safe_copy(item) for key, item in value.items()}
+    elif type(value) is list:
+        copied = [_safe_copy(item) for item in value]
+    elif type(value) is tuple:
+        copied = tuple(_safe_copy(item) for item in value)
+    elif isinstance(value, tuple) and hasattr(value, "_make"):  # a NamedTuple
+        copied = value._make(_safe_copy(item) for item in value)
+    else:
+        copied = copy.deepcopy(value)
+    return cast(_Result, copied)
+
+
+def _read_only(array: np.ndarray) -> np.ndarray:
+    view = array.view()
+    view.flags.writeable = False
+    return view
