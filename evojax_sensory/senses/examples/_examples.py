@@ -53,7 +53,7 @@ def _turns_by_group(groups: Sequence[str]) -> Float[np.ndarray, " examples"]:
     """The groups are spaced evenly round the circle."""
     names, group_indices = np.unique(groups, return_inverse=True)
     places = _shuffled_range(len(names))
-    return (places[group_indices] + 0.5) / len(names)
+    return np.asarray((places[group_indices] + 0.5) / len(names))
 
 
 def _turns_within_labels(labels: Int[np.ndarray, " examples"]) -> Float[np.ndarray, " examples"]:

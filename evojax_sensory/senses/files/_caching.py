@@ -7,7 +7,7 @@ import hashlib
 import warnings
 from collections.abc import Callable, Hashable, Iterator
 from pathlib import Path
-from typing import Generic, NamedTuple, ParamSpec, TypeVar, cast
+from typing import Any, NamedTuple, ParamSpec, TypeVar, cast
 
 import numpy as np
 
@@ -19,8 +19,8 @@ _Result = TypeVar("_Result")
 _MOST_ENTRIES = 32
 
 
-class _Entry(NamedTuple, Generic[_Result]):
-    result: _Result
+class _Entry(NamedTuple):
+    result: object
     notices: list[Warning]
 
 
@@ -46,7 +46,7 @@ def read_once(read: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Resu
         >>> read_levels(3)
         {'levels': array([0, 1, 2])}
     """
-    cache: dict[Hashable, _Entry[_Result]] = {}
+    cache: dict[Hashable, _Entry] = {}
 
     @functools.wraps(read)
     def cached(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
@@ -55,15 +55,14 @@ def read_once(read: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Resu
         key = (positional, named)
         if key in cache:
             _warn_of(cache[key].notices)
-            return _safe_copy(cache[key].result)
-
-        with _recorded_warnings() as notices:
-            result = _safe_copy(read(*args, **kwargs))
-        cache[key] = _Entry(result, notices)
-        if len(cache) > _MOST_ENTRIES:
-            oldest = next(iter(cache))
-            del cache[oldest]
-        return _safe_copy(result)
+        else:
+            with _recorded_warnings() as notices:
+                result = read(*args, **kwargs)
+            if len(cache) == _MOST_ENTRIES:
+                oldest = next(iter(cache))
+                del cache[oldest]
+            cache[key] = _Entry(result, notices)
+        return cast(_Result, _safe_copy(cache[key].result))
 
     return cached
 
@@ -103,22 +102,17 @@ def _warn_of(notices: list[Warning]) -> None:
         warnings.warn(notice, stacklevel=1)
 
 
-def _safe_copy(value: _Result) -> _Result:
+def _safe_copy(value: Any) -> Any:
     """A deep copy, except that arrays of numbers or text, which may be large, are shared as read-only views."""
-    copied: object
     if isinstance(value, np.ndarray) and value.dtype != object:
-        copied = _read_only(value)
-    elif type(value) is dict:
-        copied = {key: _safe_copy(item) for key, item in value.items()}
-    elif type(value) is list:
-        copied = [_safe_copy(item) for item in value]
-    elif type(value) is tuple:
-        copied = tuple(_safe_copy(item) for item in value)
-    elif isinstance(value, tuple) and hasattr(value, "_make"):  # a NamedTuple
-        copied = value._make(_safe_copy(item) for item in value)
-    else:
-        copied = copy.deepcopy(value)
-    return cast(_Result, copied)
+        return _read_only(value)
+    if type(value) is dict:
+        return {key: _safe_copy(item) for key, item in value.items()}
+    if type(value) in (list, tuple):
+        return type(value)(_safe_copy(item) for item in value)
+    if isinstance(value, tuple) and hasattr(value, "_make"):  # a NamedTuple
+        return value._make(_safe_copy(item) for item in value)
+    return copy.deepcopy(value)
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:

@@ -22,7 +22,7 @@ def catch_table(
     *,
     low_nm: float | None = None,
     high_nm: float | None = None,
-    negatives: Negatives = "auto",
+    negatives: Negatives | str = "auto",
 ) -> pd.DataFrame:
     """The catch of each sample (a row) by each receptor (a column), from spectra that are indexed by nm.
 

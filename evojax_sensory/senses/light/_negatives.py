@@ -13,7 +13,7 @@ _NOISE_SHARE = 0.005  # of a spectrum's light, which raising its negative readin
 
 
 def non_negative(
-    spectra: pd.DataFrame, source: str, negatives: Negatives = "auto", *, can_be_set: bool = True
+    spectra: pd.DataFrame, source: str, negatives: Negatives | str = "auto", *, can_be_set: bool = True
 ) -> pd.DataFrame:
     """Evenly spaced spectra without readings below zero. Those with no light in them are refused.
 

@@ -27,7 +27,7 @@ class _Template(NamedTuple):
 
 
 def pigment(
-    peak: Numbers, wavelengths: Wavelengths, chromophore: Literal["A1", "A2"] = "A1"
+    peak: Numbers, wavelengths: Wavelengths, chromophore: Literal["A1", "A2"] | str = "A1"
 ) -> Float[Array, "*pigments nm"]:
     """The absorbance of a visual pigment: the alpha and beta bands of Govardovskii and others (2000).
 

@@ -44,7 +44,7 @@ def sonogram(sound: Sound, call: Call, edges: Edges, step: float) -> Float[np.nd
     power = band_power(sound, times, edges, step) - _background_power(sound, call, edges, step)
     amplitude = np.sqrt(np.maximum(power, 0))
     if not amplitude.any():
-        return amplitude.astype(np.float32)
+        return np.zeros(amplitude.shape, np.float32)
     share_heard = max(call.share_within(edges[0], edges[-1]), 0)
     return np.asarray(amplitude * np.sqrt(share_heard) / amplitude.max(), np.float32)
 

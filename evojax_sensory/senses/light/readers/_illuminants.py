@@ -29,7 +29,7 @@ _PHOTONS = re.compile(f"{_WORD_START}({_PHOTON_WORD}|{_PHOTON_SYMBOL}{_PER_SECON
 
 
 def read_illuminants(
-    path: StrPath, columns: str = "*", units: LightUnits = "auto", *, prefix: str | None = ""
+    path: StrPath, columns: str = "*", units: LightUnits | str = "auto", *, prefix: str | None = ""
 ) -> pd.DataFrame:
     """Lights as photon flux in any unit, indexed by nm, from a file or a folder. Those in watts are converted.
 

@@ -22,7 +22,7 @@ _NOT_REFLECTANCE = "absorbance", "irradiance", "absoluteirradiance", "radiance"
 
 
 def read_reflectances(
-    path: StrPath, columns: str = "*", scale: Scale = "auto", *, prefix: str | None = ""
+    path: StrPath, columns: str = "*", scale: Scale | str = "auto", *, prefix: str | None = ""
 ) -> pd.DataFrame:
     """Reflectances as proportions, indexed by nm, from a file or a folder of them.
 
@@ -60,7 +60,7 @@ def read_reflectances(
 
 
 def _check_are_reflectances(
-    path: StrPath, spectra: Mapping[str, Spectrum], scale: Scale, arguments: ArgumentNames
+    path: StrPath, spectra: Mapping[str, Spectrum], scale: str, arguments: ArgumentNames
 ) -> None:
     # Stating a scale says that what an export calls counts has since been divided by a white standard.
     refused = (*_NOT_REFLECTANCE, "counts") if scale == "auto" else _NOT_REFLECTANCE
@@ -73,9 +73,7 @@ def _check_are_reflectances(
             )
 
 
-def _scales(
-    path: StrPath, spectra: Mapping[str, Spectrum], stated: Scale, arguments: ArgumentNames
-) -> dict[str, Scale]:
+def _scales(path: StrPath, spectra: Mapping[str, Spectrum], stated: str, arguments: ArgumentNames) -> dict[str, str]:
     """Each spectrum's scale: that of its heading, or else the stated one, or else percent if that is evident."""
     headed = {name: _scale_in(spectrum.heading) for name, spectrum in spectra.items()}
     check_headings_agree(path, headed, stated, arguments.of("scale"))
