@@ -5,7 +5,7 @@ inhibition would earn fitness.
 """
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, Self
 
 import jax.numpy as jnp
@@ -20,14 +20,15 @@ SignallingCost = Callable[[Float[Array, " neurons"]], Float[Array, " neurons"]]
 AMES_SHARES = 0.10, 0.35, 0.55
 """Of a brain's energy, Ames gives 5–15 % to neurons, 30–50 % to synapses and 50–60 % to signalling."""
 COST_TERMS = "neuron_cost", "synapse_cost", "signalling_cost"
+"""The measures under which `Costs.charge` records what each quantity of a `Usage` cost."""
 
 
-def accelerating(activity: Float[Array, " neurons"]) -> Float[Array, " neurons"]:
+def accelerating(activity: Float[Array, "*neurons"]) -> Float[Array, "*neurons"]:
     """Doubling activity more than doubles its cost, as Laughlin found. The square is our assumption."""
     return jnp.square(activity)
 
 
-def linear(activity: Float[Array, " neurons"]) -> Float[Array, " neurons"]:
+def linear(activity: Float[Array, "*neurons"]) -> Float[Array, "*neurons"]:
     """Every spike costs the same."""
     return jnp.abs(activity)
 
@@ -43,15 +44,16 @@ class Usage(NamedTuple):
     signalling: Float[ArrayLike, ""]
 
     @classmethod
-    def of(cls, neurons: ArrayLike, weights: Iterable[Float[Array, "..."]], signalling: ArrayLike) -> "Usage":
+    def of(cls, neurons: ArrayLike, weights: Iterable[ArrayLike], signalling: ArrayLike) -> "Usage":
         """Count `neurons`, add up the size of all `weights`, and average `signalling` over its trials."""
         total_weight = sum(jnp.abs(weight).sum() for weight in weights)
         return cls(jnp.asarray(neurons, float), total_weight, jnp.mean(jnp.asarray(signalling)))
 
     @classmethod
     def total(cls, parts: Iterable["Usage"]) -> "Usage":
-        """Of a brain with several networks."""
-        return cls(*map(sum, zip(*parts, strict=True)))
+        """The usage of a brain that is made of several networks."""
+        neurons, synaptic_weights, signalling = zip(*parts, strict=True)
+        return cls(sum(neurons), sum(synaptic_weights), sum(signalling))
 
 
 class Costs(Configurable):
@@ -69,7 +71,7 @@ class Costs(Configurable):
     signalling: float = setting(0.0, "price of one neuron at full activity for one step", unit="fitness", ge=0)
 
     @classmethod
-    def calibrated(cls, usage: Usage, total: float = 0.1, shares: tuple[float, float, float] = AMES_SHARES) -> Self:
+    def calibrated(cls, usage: Usage, total: float = 0.1, shares: Sequence[float] = AMES_SHARES) -> Self:
         """The prices, to three digits, at which `usage` costs `total` in these shares.
 
         Example:
@@ -79,10 +81,15 @@ class Costs(Configurable):
         if not total > 0 or min(shares) < 0 or not sum(shares) > 0:
             raise InputError(f"Calibration needs a positive total and shares, got {total} and {shares}.")
         prices = []
-        for name, used, share in zip(usage._fields, map(float, usage), shares, strict=True):  # type: ignore[arg-type]
-            if share and not 0 < used < math.inf:
+        for (name, quantity), share in zip(usage._asdict().items(), shares, strict=True):
+            used = float(quantity)
+            if share == 0:
+                prices.append(0.0)
+            elif 0 < used < math.inf:
+                price = total * share / sum(shares) / used
+                prices.append(float(f"{price:.3g}"))
+            else:
                 raise InputError(f"No price makes {name} a share of the costs, since it is {used}.")
-            prices.append(float(f"{total * share / sum(shares) / used:.3g}") if share else 0.0)
         return cls(*prices)
 
     def as_settings(self, name: str = "costs") -> dict[str, float]:
@@ -93,4 +100,5 @@ class Costs(Configurable):
         """The total to subtract from fitness, and each quantity and its cost as measures for `Score`."""
         prices = self.neurons, self.synapses, self.signalling
         terms = {term: price * used for term, price, used in zip(COST_TERMS, prices, usage, strict=True)}
-        return jnp.asarray(sum(terms.values())), {**usage._asdict(), **terms}
+        total = jnp.asarray(sum(terms.values()))
+        return total, usage._asdict() | terms

@@ -1,40 +1,32 @@
-"""Genes, and the small parts that make an evolutionary algorithm."""
+"""Evolutionary algorithms, the operators that they are made of, and the genes that they work on."""
 
-from .._clipping import clipped as clipped
 from ..genes import Bits as Bits, Choice as Choice, Fixed as Fixed, Gene as Gene, Real as Real
-from ._algorithm import (
+from .algorithms import (
+    CMAES as CMAES,
+    NSGA2 as NSGA2,
+    PGPE as PGPE,
     AbstractAlgorithm as AbstractAlgorithm,
+    AbstractStrategy as AbstractStrategy,
     Evaluation as Evaluation,
     GeneticAlgorithm as GeneticAlgorithm,
-)
-from ._crossover import (
-    AbstractCrossover as AbstractCrossover,
-    OnePoint as OnePoint,
-    SimulatedBinary as SimulatedBinary,
-    Uniform as Uniform,
-)
-from ._dominance import (
-    crowding_distances as crowding_distances,
-    pareto_ranks as pareto_ranks,
-    viable_objectives as viable_objectives,
-)
-from ._genome import Genes as Genes, Genome as Genome, Segment as Segment
-from ._gradient import GradientAscent as GradientAscent
-from ._individuals import Anatomy as Anatomy
-from ._map_elites import MAPElites as MAPElites
-from ._mutation import Mutation as Mutation
-from ._nsga2 import NSGA2 as NSGA2
-from ._selection import (
-    AbstractSelection as AbstractSelection,
-    Drift as Drift,
-    Roulette as Roulette,
-    Tournament as Tournament,
-    Truncation as Truncation,
-)
-from ._strategies import (
-    CMAES as CMAES,
-    PGPE as PGPE,
-    AbstractStrategy as AbstractStrategy,
+    GradientAscent as GradientAscent,
+    MAPElites as MAPElites,
     OpenES as OpenES,
     SepCMAES as SepCMAES,
+)
+from .genes import Anatomy as Anatomy, Genes as Genes, Genome as Genome, Segment as Segment
+from .operators import (
+    AbstractCrossover as AbstractCrossover,
+    AbstractSelection as AbstractSelection,
+    Drift as Drift,
+    Mutation as Mutation,
+    OnePoint as OnePoint,
+    PaternalLoci as PaternalLoci,
+    Roulette as Roulette,
+    SimulatedBinary as SimulatedBinary,
+    Tournament as Tournament,
+    Truncation as Truncation,
+    Uniform as Uniform,
+    crowding_distances as crowding_distances,
+    pareto_ranks as pareto_ranks,
 )

@@ -1,6 +1,10 @@
-"""Networks, each written for one individual and one stimulus."""
+"""Networks, each written for one individual and one stimulus.
 
-from ._base import AbstractNetwork as AbstractNetwork, Layer as Layer, Response as Response
+There are three families: layered networks (`FeedForward`, `Elman`, `Recurrent`), networks whose wiring evolves
+(`CTRNN`, `ModCTRNN`), and maps that organise themselves within a lifetime (`Kohonen`, `Hebbian`).
+"""
+
+from ._base import AbstractNetwork as AbstractNetwork, Response as Response
 from ._circuit import Circuit as Circuit, CircuitState as CircuitState
 from ._closed_loop import Brain as Brain, Life as Life, Moment as Moment, closed_loop as closed_loop
 from ._ctrnn import CTRNN as CTRNN, AbstractWired as AbstractWired, ModCTRNN as ModCTRNN
@@ -10,6 +14,7 @@ from ._hebbian import Hebbian as Hebbian
 from ._junction import Junction as Junction, Source as Source
 from ._kohonen import Kohonen as Kohonen
 from ._learning import learn_online as learn_online
+from ._links import Link as Link
 from ._map_genes import MapGenes as MapGenes
 from ._map_quality import (
     label_information as label_information,
@@ -18,11 +23,8 @@ from ._map_quality import (
     quantisation_error as quantisation_error,
     topographic_error as topographic_error,
 )
-from ._maps import (
-    AbstractMap as AbstractMap,
-    LearningSchedule as LearningSchedule,
-    first_smallest as first_smallest,
-    on_sphere as on_sphere,
-)
-from ._plan import Link as Link, Plan as Plan
+from ._maps import AbstractMap as AbstractMap
+from ._plan import Plan as Plan
 from ._recurrent import Recurrent as Recurrent
+from ._schedule import LearningSchedule as LearningSchedule
+from ._vectors import first_smallest as first_smallest, on_sphere as on_sphere

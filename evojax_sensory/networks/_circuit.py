@@ -12,11 +12,12 @@ from jaxtyping import Array, Float
 
 from ..costs import SignallingCost, accelerating
 
-LARGEST_WEIGHT = 1e6
-"""Links that feed one another can grow without end, so weights stop here."""
+_LARGEST_WEIGHT = 1e6  # since links that feed one another could grow without end
 
 
 class CircuitState(NamedTuple):
+    """What changes in a circuit from step to step."""
+
     potentials: Float[Array, " neurons"]
     activities: Float[Array, " neurons"]  # motors first
     weights: Float[Array, " links"]
@@ -24,7 +25,10 @@ class CircuitState(NamedTuple):
 
 
 class Circuit(NamedTuple):
-    """Links are routed by matrices of ones and zeros, since looking up evolved indices would be far slower."""
+    """A wired network in natural units, ready to be stepped.
+
+    Links are routed by matrices of ones and zeros, since looking up evolved indices would be far slower.
+    """
 
     from_sensors: Float[Array, "links sensors"]
     from_neurons: Float[Array, "links interneurons"]
@@ -32,28 +36,46 @@ class Circuit(NamedTuple):
     onto_links: Float[Array, "links links"] | None  # None if weights are constant
     rest: Float[Array, " links"]  # β
     link_share: Float[Array, " links"] | None  # of the way to its input that a weight goes in one step
-    neuron_share: Float[Array, " neurons"]
+    neuron_share: Float[Array, " neurons"]  # the same, for a potential
     bias: Float[Array, " neurons"]
     used: Float[Array, " neurons"]  # 1 for motors, and for neurons that a link starts from
     motors: int
 
     def start(self) -> CircuitState:
-        nothing = jnp.zeros_like(self.bias)
-        return CircuitState(nothing, jax.nn.sigmoid(self.bias), self.rest, nothing)
+        """The state at birth: potentials are zero, and weights are at rest."""
+        zeros = jnp.zeros_like(self.bias)
+        return CircuitState(potentials=zeros, activities=jax.nn.sigmoid(self.bias), weights=self.rest, spent=zeros)
 
     def step(
         self, state: CircuitState, senses: Float[Array, " sensors"], signalling_cost: SignallingCost = accelerating
     ) -> tuple[CircuitState, Float[Array, " motors"]]:
-        inner = state.activities[self.motors :]
+        """The state one step later, and the motors' activities in it."""
+        interneurons = state.activities[self.motors :]
         if self.onto_links is None or self.link_share is None:
-            weights, onto = state.weights, self.onto_neurons * self.rest  # these products leave a loop over time
-            arriving = (onto @ self.from_sensors) @ senses + (onto @ self.from_neurons) @ inner
+            weights = state.weights
+            inputs = self._inputs_at_rest(senses, interneurons)
         else:
-            carried = state.weights * (self.from_sensors @ senses + self.from_neurons @ inner)
-            weights = state.weights + self.link_share * (self.rest + self.onto_links @ carried - state.weights)
-            weights = jnp.clip(weights, -LARGEST_WEIGHT, LARGEST_WEIGHT)
-            arriving = self.onto_neurons @ carried
-        potentials = state.potentials + self.neuron_share * (arriving - state.potentials)
+            presynaptic = self.from_sensors @ senses + self.from_neurons @ interneurons
+            carried = state.weights * presynaptic
+            weights = _leaked_towards(self.rest + self.onto_links @ carried, state.weights, self.link_share)
+            weights = jnp.clip(weights, -_LARGEST_WEIGHT, _LARGEST_WEIGHT)
+            inputs = self.onto_neurons @ carried
+        potentials = _leaked_towards(inputs, state.potentials, self.neuron_share)
         activities = jax.nn.sigmoid(potentials + self.bias)
         spent = state.spent + self.used * signalling_cost(activities)
         return CircuitState(potentials, activities, weights, spent), activities[: self.motors]
+
+    def _inputs_at_rest(
+        self, senses: Float[Array, " sensors"], interneurons: Float[Array, " interneurons"]
+    ) -> Float[Array, " neurons"]:
+        """With constant weights, XLA can multiply the matrices together once, outside the loop over time."""
+        weighted = self.onto_neurons * self.rest
+        sensor_weights = weighted @ self.from_sensors
+        interneuron_weights = weighted @ self.from_neurons
+        return sensor_weights @ senses + interneuron_weights @ interneurons
+
+
+def _leaked_towards(
+    goal: Float[Array, " states"], present: Float[Array, " states"], share: Float[Array, " states"]
+) -> Float[Array, " states"]:
+    return present + share * (goal - present)

@@ -1,6 +1,6 @@
 """Continuous-time recurrent networks whose wiring evolves."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import ClassVar, Self
 
 import equinox as eqx
@@ -9,42 +9,58 @@ import jax.numpy as jnp
 import jax.random as jr
 import numpy as np
 from jax import lax
+from jax.tree_util import GetAttrKey
 from jaxtyping import Array, ArrayLike, Bool, Float, Int, PRNGKeyArray
 
 from ..costs import SignallingCost, Usage, accelerating
 from ..genes import Choice, Gene, Real
 from ._base import AbstractNetwork, Response
 from ._circuit import Circuit, CircuitState
-from ._plan import Link, Plan
+from ._gene_scales import times_of, weights_of
+from ._links import Link, genes_for_links, genes_for_neurons, links_reaching, mirror_image
+from ._plan import Plan
+
+_GENES_PER_LINK = 5
+_GENES_PER_NEURON = 2
 
 
 class AbstractWired(AbstractNetwork):
-    """Genes for each link (its ends, whether it is there, its weight) and for each neuron. `Plan` reads them."""
+    """A network with genes for each link and each neuron of its `plan`. Real genes lie within ±1.
+
+    `circuit` reads the genes into dynamics that can be stepped, and `links` into a list that people can read.
+    """
 
     modulating: ClassVar[bool]
-    source: Int[Array, " links"]
-    target: Int[Array, " links"]
+    """Whether a link may end on another."""
+
+    source: Int[Array, " links"]  # an index into `plan.sources`
+    target: Int[Array, " links"]  # an index into `plan.targets`
     present: Bool[Array, " links"]
     weight: Float[Array, " links"]
-    link_time: Float[Array, " links"] | None
+    link_time: Float[Array, " links"] | None  # None unless `modulating`
     bias: Float[Array, " neurons"]
     time: Float[Array, " neurons"]
     plan: Plan = eqx.field(static=True)
 
     def __init__(self, plan: Plan, *, key: PRNGKeyArray) -> None:
-        links, neurons = plan.link_genes, len(plan.distinct_neurons)
-        lots = jr.uniform(key, (5 * links + 2 * neurons,))
-        source, target, present, weight, link_time = lots[: 5 * links].reshape(5, links)
+        link_gene_count = _GENES_PER_LINK * plan.links_with_genes
+        neuron_gene_count = _GENES_PER_NEURON * len(plan.neurons_with_genes)
+        uniforms = jr.uniform(key, (link_gene_count + neuron_gene_count,))
+        for_links = uniforms[:link_gene_count].reshape(_GENES_PER_LINK, -1)
+        for_neurons = uniforms[link_gene_count:].reshape(_GENES_PER_NEURON, -1)
+
+        source, target, present, weight, link_time = for_links
         self.source = (source * len(plan.sources)).astype(int)
         self.target = (target * len(plan.targets(self.modulating))).astype(int)
-        self.present, self.weight = present < 0.5, 2 * weight - 1
+        self.present = present < 0.5
+        self.weight = 2 * weight - 1
         self.link_time = 2 * link_time - 1 if self.modulating else None
-        self.bias, self.time = 2 * lots[5 * links :].reshape(2, neurons) - 1
+        self.bias, self.time = 2 * for_neurons - 1
         self.plan = plan
 
     @classmethod
     def gene_kinds(cls, plan: Plan) -> dict[str, Gene]:
-        """For `Task.gene_kinds`, if the network is the individual."""
+        """What `Task.gene_kinds` should give, if the network is the individual."""
         return {
             "": Real(-1, 1),
             "source": Choice(len(plan.sources)),
@@ -52,73 +68,103 @@ class AbstractWired(AbstractNetwork):
         }
 
     @classmethod
-    def built(cls, plan: Plan, links: Sequence[Link], biases: dict[str, float] | None = None) -> Self:
+    def built(cls, plan: Plan, links: Sequence[Link], biases: Mapping[str, float] | None = None) -> Self:
         """A network made by hand, with the fastest neurons. With a mirror, give the links of one side."""
-        genes = plan.genes_for(links, biases or {}, cls.modulating)
-        network = eqx.filter_eval_shape(cls, plan, key=jr.key(0))
-        return jax.tree.map_with_path(lambda path, leaf: jnp.asarray(genes[path[0].name], leaf.dtype), network)  # type: ignore[no-any-return]
+        if biases is None:
+            biases = {}
+        genes = genes_for_links(links, plan, cls.modulating) | genes_for_neurons(biases, plan)
+
+        def filled(path: tuple[GetAttrKey], blank: jax.ShapeDtypeStruct) -> Array:
+            (field,) = path
+            return jnp.asarray(genes[field.name], blank.dtype)
+
+        skeleton = eqx.filter_eval_shape(cls, plan, key=jr.key(0))
+        network: Self = jax.tree.map_with_path(filled, skeleton)
+        return network
 
     def links(self) -> list[Link]:
-        """Every link that is there, on both sides, in natural units."""
-        return self.plan.links_of(jax.tree.map(np.asarray, vars(self) | {"plan": None}), self.modulating)
+        """Every link that is present, on both sides, in natural units."""
+        plan = self.plan
+        sources = np.take(plan.sources, self.source).tolist()
+        targets = np.take(plan.targets(self.modulating), self.target).tolist()
+        weights = weights_of(self.weight, plan.weights).tolist()
+        times = [0.0] * len(weights) if self.link_time is None else times_of(self.link_time, plan.link_times).tolist()
+        links = [
+            Link(sources[index], targets[index], weights[index], times[index], plan.link_names[index])
+            for index in np.flatnonzero(self.present)
+        ]
+        if plan.mirror:
+            links += [mirror_image(link, plan) for link in links]
+        return links
 
     def working_links(self) -> list[Link]:
-        """Those that can affect a motor, each after the link that it ends on."""
-        links, carrying = self.links(), set[str]()
-        for _ in links:  # a link at zero carries nothing, unless another that does ends on it
-            carrying = {
-                link.name
-                for link in links
-                if link.weight or any(x.target == link.name for x in links if x.name in carrying)
-            }
-        working, felt = list[Link](), set(self.plan.motors)
-        while found := [link for link in links if link.name in carrying - felt and link.target in felt]:
-            working += found
-            felt |= {name for link in found for name in (link.name, link.source)}
-        return working
+        """The links that can affect a motor, each after the link that it ends on."""
+        return links_reaching(self.plan.motors, self.links())
 
-    def circuit(self, step: float | Float[Array, ""] = 1.0) -> Circuit:
+    def circuit(self, step: Float[ArrayLike, ""] = 1.0) -> Circuit:
         """The dynamics, in steps of this length. Make it once for a life, outside the loop over time."""
-        plan, targets = self.plan, len(self.plan.targets(self.modulating))
-        sources = jax.nn.one_hot(self.source, len(plan.sources)) * self.present[:, None]
-        sources = plan.both_sides(sources, plan.source_twins)
-        onto = plan.both_sides(jax.nn.one_hot(self.target, targets), plan.target_twins[:targets]).T
-        sensors, neurons = len(plan.sensors), len(plan.neurons)
-        own = np.array(plan.gene_of_neuron)
-        link_times = None if self.link_time is None else plan.both_sides(plan.link_time_of(self.link_time))
+        plan = self.plan
+        sensors = len(plan.sensors)
+        motors = len(plan.motors)
+        neurons = len(plan.neurons)
+
+        from_sources = jax.nn.one_hot(self.source, len(plan.sources)) * self.present[:, None]
+        from_sources = plan.both_sides(from_sources, columns=plan.sources)
+        from_interneurons = from_sources[:, sensors:]
+        targets = plan.targets(self.modulating)
+        onto_targets = plan.both_sides(jax.nn.one_hot(self.target, len(targets)), columns=targets).T
+
+        onto_links = None
+        link_share = None
+        if self.link_time is not None:
+            onto_links = onto_targets[neurons:]
+            link_times = plan.both_sides(times_of(self.link_time, plan.link_times))
+            link_share = _share_per_step(step, link_times)
+
+        gene_of_neuron = np.array(plan.gene_of_neuron)
+        neuron_times = times_of(self.time[gene_of_neuron], plan.neuron_times)
         return Circuit(
-            sources[:, :sensors],
-            sources[:, sensors:],
-            onto[:neurons],
-            onto[neurons:] if self.modulating else None,
-            plan.both_sides(plan.weight_of(self.weight)),
-            None if link_times is None else -jnp.expm1(-(step / link_times)),
-            -jnp.expm1(-(step / plan.neuron_time_of(self.time[own]))),
-            plan.largest_bias * self.bias[own],
-            jnp.concatenate([jnp.ones(len(plan.motors)), sources[:, sensors:].max(0)]),
-            len(plan.motors),
+            from_sensors=from_sources[:, :sensors],
+            from_neurons=from_interneurons,
+            onto_neurons=onto_targets[:neurons],
+            onto_links=onto_links,
+            rest=plan.both_sides(weights_of(self.weight, plan.weights)),
+            link_share=link_share,
+            neuron_share=_share_per_step(step, neuron_times),
+            bias=plan.largest_bias * self.bias[gene_of_neuron],
+            used=jnp.concatenate([jnp.ones(motors), from_interneurons.max(0)]),
+            motors=motors,
         )
 
     def respond(
-        self, stimulus: Float[Array, "steps sensors"], signalling_cost: SignallingCost = accelerating
+        self, stimulus: Float[ArrayLike, "steps sensors"], signalling_cost: SignallingCost = accelerating
     ) -> Response:
         """The motors after the last step. For a world that answers them, see `closed_loop`."""
         circuit = self.circuit()
 
         def step(state: CircuitState, senses: Float[Array, " sensors"]) -> tuple[CircuitState, None]:
-            return circuit.step(state, senses, signalling_cost)[0], None
+            state, _ = circuit.step(state, senses, signalling_cost)
+            return state, None
 
-        last, _ = lax.scan(step, circuit.start(), stimulus)
+        last, _ = lax.scan(step, circuit.start(), jnp.asarray(stimulus))
         return Response(last.activities[: circuit.motors], last.spent.sum())
 
     def usage(self, signalling: Float[ArrayLike, "*trials"]) -> Usage:
-        """Weights count at rest. An interneuron that no link starts from is not there."""
+        """Weights count at rest. An interneuron counts only if a link starts from it."""
         circuit = self.circuit()
-        return Usage.of(circuit.used.sum(), [circuit.rest * self.plan.both_sides(self.present)], signalling)
+        weights = circuit.rest * self.plan.both_sides(self.present)
+        return Usage.of(circuit.used.sum(), [weights], signalling)
+
+
+def _share_per_step(step: Float[ArrayLike, ""], time_constants: Float[Array, " states"]) -> Float[Array, " states"]:
+    """1 − exp(−step / τ): how much of the way to a constant input a leaky state goes in one step."""
+    return -jnp.expm1(-(step / time_constants))
 
 
 class CTRNN(AbstractWired):
-    """τ·dv/dt = −v + Σ w·z, with z = σ(v + b) for a neuron, and the reading itself for a sensor.
+    """A continuous-time recurrent network: τ·dv/dt = −v + Σ w·z.
+
+    For a neuron z = σ(v + b), and for a sensor it is the reading itself.
 
     Example:
         >>> plan = Plan(sensors=("light",), motors=("swim",), links=2)
@@ -133,7 +179,13 @@ class CTRNN(AbstractWired):
 class ModCTRNN(AbstractWired):
     """Vickerstaff and Di Paolo's CTRNN, in which a link may end on another, whose weight then becomes a state.
 
-    We assume α·dw/dt = −w + β + Σ w′·z, over the links that end on it.
+    We assume α·dw/dt = −w + β + Σ w′·z, over the links that end on it. β is its weight at rest.
+
+    Example:
+        >>> plan = Plan(sensors=("light", "touch"), motors=("flee",), links=2)
+        >>> sensitised = ModCTRNN.built(plan, [Link("touch", "flee", 0, time=50), Link("light", "W1", 20)])
+        >>> [(link.name, link.target) for link in sensitised.working_links()]
+        [('W1', 'flee'), ('W2', 'W1')]
     """
 
     modulating: ClassVar[bool] = True

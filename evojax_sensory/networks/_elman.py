@@ -1,3 +1,5 @@
+"""Elman's recurrent network, which answers once a whole sequence has passed."""
+
 from typing import NamedTuple
 
 import chex
@@ -9,7 +11,8 @@ from jax import lax
 from jaxtyping import Array, ArrayLike, Float, PRNGKeyArray
 
 from ..costs import SignallingCost, Usage, accelerating
-from ._base import AbstractNetwork, Activation, Layer, Response, random_weights
+from ._base import AbstractNetwork, Response, Spread, random_weights
+from ._layer import Activation, Layer
 
 
 class ElmanState(NamedTuple):
@@ -19,9 +22,9 @@ class ElmanState(NamedTuple):
     context: Float[Array, " context"]
 
 
-class _Listening(NamedTuple):
+class _Carry(NamedTuple):
     state: ElmanState
-    spent: Float[Array, " slots"]
+    spent: Float[Array, " slots"]  # the signalling cost so far. Unit i of either layer adds to slot i
 
 
 class Elman(AbstractNetwork):
@@ -39,8 +42,8 @@ class Elman(AbstractNetwork):
         prunable: genes decide which feature and context units are present. Absent ones do nothing and cost nothing.
 
     Example:
-        >>> ear = Elman(15, 12, 12, 1, key=jax.random.key(0))
-        >>> ear(jnp.zeros((70, 15))).shape
+        >>> network = Elman(15, 12, 12, 1, key=jax.random.key(0))
+        >>> network(jnp.zeros((70, 15))).shape
         (1,)
     """
 
@@ -59,10 +62,11 @@ class Elman(AbstractNetwork):
         *,
         key: PRNGKeyArray,
         activation: Activation = jax.nn.sigmoid,
-        spread: float = 1.0,
+        spread: Spread = 1.0,
         prunable: bool = False,
     ) -> None:
-        if min(sizes := (inputs, features, context, outputs)) < 1:
+        sizes = inputs, features, context, outputs
+        if min(sizes) < 1:
             raise ValueError(f"Every layer of an Elman network needs at least one unit, got {sizes}.")
         feature_key, feedback_key, context_key, output_key = jr.split(key, 4)
         self.features = Layer(inputs, features, spread=spread, key=feature_key, prunable=prunable)
@@ -75,18 +79,18 @@ class Elman(AbstractNetwork):
         """The state in which both layers are silent."""
         return ElmanState(jnp.zeros_like(self.features.bias), jnp.zeros_like(self.context.bias))
 
-    def step(self, state: ElmanState, heard: Float[Array, " inputs"]) -> ElmanState:
+    def step(self, state: ElmanState, row: Float[Array, " inputs"]) -> ElmanState:
         """The activities after one more row of a stimulus."""
-        # Cutting absent units' links leaves a loop over time, which silencing the units at every step would not.
+        # Absent units lose their links, and are not silenced: XLA can then mask once, outside the loop over time.
         feedback = self.context.of_present(self.feedback)
         to_context = self.features.of_present(self.context.weight)
-        features = self.activation(self.features(heard) + feedback @ state.context)
+        features = self.activation(self.features(row) + feedback @ state.context)
         context = self.activation(to_context @ features + self.context.bias)
         return ElmanState(features, context)
 
     def respond(
         self,
-        stimulus: Float[Array, "steps inputs"],
+        stimulus: Float[ArrayLike, "steps inputs"],
         signalling_cost: SignallingCost = accelerating,
         *,
         start: ElmanState | None = None,
@@ -97,21 +101,26 @@ class Elman(AbstractNetwork):
         slots = max(self.feedback.shape)
 
         def spent_by(layer: Layer, activity: Float[Array, " units"]) -> Float[Array, " slots"]:
-            return jnp.pad(layer.of_present(signalling_cost(activity)), (0, slots - len(activity)))
+            costs = layer.of_present(signalling_cost(activity))
+            return jnp.pad(costs, (0, slots - len(activity)))
 
-        def listen(carry: _Listening, heard: Float[Array, " inputs"]) -> tuple[_Listening, None]:
-            state = self.step(carry.state, heard)
+        def take_row(carry: _Carry, row: Float[Array, " inputs"]) -> tuple[_Carry, None]:
+            state = self.step(carry.state, row)
             spent = carry.spent + spent_by(self.features, state.features) + spent_by(self.context, state.context)
-            return _Listening(state, spent), None
+            return _Carry(state, spent), None
 
-        first = _Listening(self.at_rest() if start is None else start, jnp.zeros(slots))
-        last, _ = lax.scan(listen, first, stimulus)
-        output = self.activation(self.output(self.features.of_present(last.state.features)))
+        first = _Carry(self.at_rest() if start is None else start, jnp.zeros(slots))
+        last, _ = lax.scan(take_row, first, jnp.asarray(stimulus))
+        features = self.features.of_present(last.state.features)
+        output = self.activation(self.output(features))
         return Response(output, last.spent.sum() + signalling_cost(output).sum())
 
     def usage(self, signalling: Float[ArrayLike, "*trials"]) -> Usage:
-        layers = (self.features, self.context, self.output)
-        sources = (None, self.features, self.features)
-        weights = [self.features.links(self.feedback, self.context)]
-        weights += [layer.links(layer.weight, source) for layer, source in zip(layers, sources, strict=True)]
-        return Usage.of(sum(layer.neurons for layer in layers), weights, signalling)
+        neurons = sum(layer.neurons for layer in (self.features, self.context, self.output))
+        weights = [
+            self.features.links(self.feedback, source=self.context),
+            self.features.links(self.features.weight, source=None),
+            self.context.links(self.context.weight, source=self.features),
+            self.output.links(self.output.weight, source=self.features),
+        ]
+        return Usage.of(neurons, weights, signalling)

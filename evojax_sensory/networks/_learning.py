@@ -1,7 +1,7 @@
 """Learning by gradient descent within a lifetime."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import equinox as eqx
 import jax
@@ -13,9 +13,14 @@ if TYPE_CHECKING:
 Network = TypeVar("Network")
 
 
+class _Carry(NamedTuple):
+    weights: PyTree
+    optimiser_state: PyTree
+
+
 def learn_online(
     network: Network,
-    loss: Callable[[Network, Any], tuple[Float[Array, ""], PyTree]],
+    loss: Callable[[Network, PyTree], tuple[Float[Array, ""], PyTree]],
     lessons: PyTree,
     optimiser: "optax.GradientTransformation",
 ) -> tuple[Network, PyTree]:
@@ -32,16 +37,23 @@ def learn_online(
 
     Example:
         >>> import jax.numpy as jnp, optax
-        >>> learn_online(jnp.zeros(()), lambda w, goal: ((w - goal) ** 2, w), jnp.ones(3), optax.sgd(0.25))[1].tolist()
+        >>> def loss(guess, goal):
+        ...     return (guess - goal) ** 2, guess
+        >>> _, guesses = learn_online(jnp.zeros(()), loss, jnp.ones(3), optax.sgd(0.25))
+        >>> guesses.tolist()
         [0.0, 0.5, 0.75]
     """
-    weights, rest = eqx.partition(network, eqx.is_inexact_array)
+    first_weights, unlearned = eqx.partition(network, eqx.is_inexact_array)
 
-    def step(state: tuple[PyTree, PyTree], lesson: PyTree) -> tuple[tuple[PyTree, PyTree], PyTree]:
-        weights, memory = state
-        slope, record = jax.grad(lambda own: loss(eqx.combine(own, rest), lesson), has_aux=True)(weights)
-        change, memory = optimiser.update(slope, memory, weights)
-        return (eqx.apply_updates(weights, change), memory), record
+    def loss_of_weights(weights: PyTree, lesson: PyTree) -> tuple[Float[Array, ""], PyTree]:
+        return loss(eqx.combine(weights, unlearned), lesson)
 
-    (weights, _), records = jax.lax.scan(step, (weights, optimiser.init(weights)), lessons)
-    return eqx.combine(weights, rest), records
+    def step(carry: _Carry, lesson: PyTree) -> tuple[_Carry, PyTree]:
+        gradients, record = jax.grad(loss_of_weights, has_aux=True)(carry.weights, lesson)
+        updates, optimiser_state = optimiser.update(gradients, carry.optimiser_state, carry.weights)
+        weights = eqx.apply_updates(carry.weights, updates)
+        return _Carry(weights, optimiser_state), record
+
+    first = _Carry(first_weights, optimiser.init(first_weights))
+    last, records = jax.lax.scan(step, first, lessons)
+    return eqx.combine(last.weights, unlearned), records

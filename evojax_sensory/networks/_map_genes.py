@@ -5,17 +5,25 @@ import jax.numpy as jnp
 import jax.random as jr
 from jaxtyping import Array, Float, Int, PRNGKeyArray
 
-from ._maps import LearningSchedule
+from ._schedule import LearningSchedule
 
-_RATES = 0.01, 1.0
-_NARROWEST = 0.2
+_LOWEST_RATE = 0.01
+_HIGHEST_RATE = 1.0
+_SMALLEST_RADIUS = 0.2
 
 
 class MapGenes(eqx.Module):
-    """Genes from 0 to 1, so declare them as `Real(0, 1)`. Rates and radii are on logarithmic scales.
+    """The genes for a map's size and its learning schedule. They lie from 0 to 1, so declare them as `Real(0, 1)`.
+
+    Rates and radii are on logarithmic scales.
 
     Args:
         side: the most rows, and the most columns, that the map may have.
+
+    Example:
+        >>> genes = MapGenes(10, key=jr.key(0))
+        >>> genes.shape, genes.schedule(300).rates.shape
+        ((10, 10), (300,))
     """
 
     extent: Float[Array, "2"]
@@ -32,19 +40,19 @@ class MapGenes(eqx.Module):
         return self.side, self.side
 
     @property
-    def size(self) -> Int[Array, "2"]:
+    def size(self) -> Int[Array, "*population 2"]:
         """The rows and columns that are present."""
         return jnp.minimum(1 + (self.extent * self.side).astype(int), self.side)
 
     @property
-    def rates(self) -> Float[Array, "2"]:
-        """The first and the last, from 0.01 to 1."""
-        return jnp.asarray(_RATES[0] * (_RATES[1] / _RATES[0]) ** self.rate)
+    def rates(self) -> Float[Array, "*population 2"]:
+        """The first and the last learning rate, each from 0.01 to 1."""
+        return _LOWEST_RATE * (_HIGHEST_RATE / _LOWEST_RATE) ** self.rate
 
     @property
-    def radii(self) -> Float[Array, "2"]:
-        """The first and the last, from 0.2 units to `side`."""
-        return jnp.asarray(_NARROWEST * (self.side / _NARROWEST) ** self.radius)
+    def radii(self) -> Float[Array, "*population 2"]:
+        """The first and the last radius, each from 0.2 units to `side`."""
+        return _SMALLEST_RADIUS * (self.side / _SMALLEST_RADIUS) ** self.radius
 
     def schedule(self, steps: int) -> LearningSchedule:
         return LearningSchedule.shrinking(steps, self.rates, self.radii)

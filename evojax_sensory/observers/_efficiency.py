@@ -1,11 +1,13 @@
+"""How near an animal comes to the best possible brain."""
+
 import jax.numpy as jnp
 from jaxtyping import Array, ArrayLike, Float
 
 
 def efficiency(
-    achieved: Float[ArrayLike, "*shape"],
-    ideal: Float[ArrayLike, "*shape"],
-    blind: Float[ArrayLike, "*shape"],
+    achieved: Float[ArrayLike, "*#shape"],
+    ideal: Float[ArrayLike, "*#shape"],
+    blind: Float[ArrayLike, "*#shape"],
     survival: bool = False,
 ) -> Float[Array, "*shape"]:
     """Worden's E = log(P / P₀) / log(P₁ / P₀): 1 for the ideal, 0 for an animal without the sense.
@@ -17,5 +19,11 @@ def efficiency(
         >>> float(efficiency(0.5, 1.0, 0.25, survival=True))
         0.5
     """
-    own, best, worst = map(jnp.log if survival else jnp.asarray, (achieved, ideal, blind))
-    return (own - worst) / jnp.where(best > worst, best - worst, jnp.nan)
+
+    def value_of(payoff: Float[ArrayLike, "..."]) -> Array:
+        return jnp.log(payoff) if survival else jnp.asarray(payoff)
+
+    ideal_value = value_of(ideal)
+    blind_value = value_of(blind)
+    possible_gain = jnp.where(ideal_value > blind_value, ideal_value - blind_value, jnp.nan)
+    return (value_of(achieved) - blind_value) / possible_gain

@@ -1,28 +1,43 @@
 """Information, in bits."""
 
+from collections.abc import Sequence
+
 import jax.numpy as jnp
 from jax.scipy.special import entr
-from jaxtyping import Array, ArrayLike, Float
+from jaxtyping import Array, ArrayLike, Float, Real
 
 
-def mutual_information(joint: Float[ArrayLike, "rows columns"], counted: bool = False) -> Float[Array, ""]:
-    """Of a table of joint probabilities, or of any multiple of one. NaN if any entry is NaN or negative.
+def mutual_information(
+    joint: Real[ArrayLike, "rows columns"] | Sequence[Sequence[float]], counted: bool = False
+) -> Float[Array, ""]:
+    """I = H(row) + H(column) − H(row, column). It is NaN if any entry of the table is NaN or negative.
 
-    With `counted`, the table holds counts, and Miller and Madow's estimate of their upward bias is taken off.
+    Args:
+        joint: a table of joint probabilities, or any multiple of one.
+        counted: the table holds counts, so Miller and Madow's estimate of their upward bias is subtracted.
 
     Example:
         >>> float(mutual_information(jnp.eye(4)))
         2.0
     """
     table = jnp.asarray(joint, float)
-    rows, columns, both = parts = [each / table.sum() for each in (table.sum(1), table.sum(0), table)]
-    nats = entr(rows).sum() + entr(columns).sum() - entr(both).sum()
+    total = table.sum()
+    of_rows = table.sum(1) / total
+    of_columns = table.sum(0) / total
+    of_cells = table / total
+    nats = entr(of_rows).sum() + entr(of_columns).sum() - entr(of_cells).sum()
     if counted:
-        seen = [jnp.count_nonzero(part) for part in parts]
-        nats -= (seen[2] - seen[0] - seen[1] + 1) / (2 * table.sum())
+        cells_seen = jnp.count_nonzero(of_cells)
+        degrees_of_freedom = cells_seen - jnp.count_nonzero(of_rows) - jnp.count_nonzero(of_columns) + 1
+        nats -= degrees_of_freedom / (2 * total)
     return jnp.where((table >= 0).all(), nats / jnp.log(2), jnp.nan)
 
 
 def gaussian_information(signal_to_noise: Float[ArrayLike, "*shape"]) -> Float[Array, "*shape"]:
-    """½ log₂(1 + S/N), for a ratio of variances."""
+    """The information in a Gaussian channel, ½ log₂(1 + S/N), where S/N is a ratio of variances.
+
+    Example:
+        >>> round(float(gaussian_information(3.0)), 3)
+        1.0
+    """
     return jnp.log1p(signal_to_noise) / (2 * jnp.log(2))

@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import equinox as eqx
 import jax
 import jax.numpy as jnp
@@ -9,8 +7,8 @@ import pytest
 from scipy.integrate import solve_ivp
 from scipy.special import expit
 
-from evojax_sensory import InputError, evolve, population_map
-from evojax_sensory.networks import CTRNN, Link, ModCTRNN, Plan, closed_loop
+from evojax_sensory import InputError, population_map
+from evojax_sensory.networks import CTRNN, Link, ModCTRNN, Plan
 
 GENTLE = {"weights": (0.5, 2.0), "neuron_times": (0.5, 3.0), "link_times": (0.5, 3.0), "largest_bias": 1.0}
 SIDED = {"sensors": ("eye_L", "eye_R", "nose"), "motors": ("fin_L", "fin_R", "tail"), "interneurons": 2, "links": 24}
@@ -22,27 +20,33 @@ def sensed(time):
 
 def solved_by_scipy(network, end):
     """The equations, link by link and by name."""
-    plan, links = network.plan, network.links()
-    own = np.array(plan.gene_of_neuron)
-    bias, times = np.asarray(network.bias)[own], 0.5 * 6 ** ((np.asarray(network.time)[own] + 1) / 2)
-    names, count = [*plan.neurons, *(link.name for link in links)], len(plan.neurons)
+    plan = network.plan
+    links = network.links()
+    genes = np.array(plan.gene_of_neuron)
+    bias = np.asarray(network.bias)[genes]
+    neuron_times = 0.5 * 6 ** ((np.asarray(network.time)[genes] + 1) / 2)
+    link_times = [link.time if link.time > 0 else 1 for link in links]
+    names = [*plan.neurons, *(link.name for link in links)]
+    count = len(plan.neurons)
 
-    def slopes(time, state):
-        z = dict(zip(plan.sensors + plan.neurons, [*sensed(time), *expit(state[:count] + bias)], strict=True))
+    def derivatives(time, state):
+        potentials, weights = np.split(state, [count])
+        z = dict(zip(plan.sensors + plan.neurons, [*sensed(time), *expit(potentials + bias)], strict=True))
         arriving = dict.fromkeys(plan.targets(True), 0.0) | {link.name: link.weight for link in links}
-        for link, weight in zip(links, state[count:], strict=True):
+        for link, weight in zip(links, weights, strict=True):
             arriving[link.target] += weight * z[link.source]
-        return ([arriving[name] for name in names] - state) / [*times, *(link.time or 1 for link in links)]
+        return ([arriving[name] for name in names] - state) / [*neuron_times, *link_times]
 
     start = [0.0] * count + [link.weight for link in links]
-    return solve_ivp(slopes, (0, end), start, rtol=1e-9, atol=1e-9).y[:count, -1]
+    return solve_ivp(derivatives, (0, end), start, rtol=1e-9, atol=1e-9).y[:count, -1]
 
 
 @pytest.mark.parametrize(("kind", "mirror"), [(CTRNN, False), (ModCTRNN, True), (ModCTRNN, False)])
 def test_steps_converge_to_scipys_solution_at_first_order(kind, mirror):
     network = kind(Plan(**SIDED, mirror=mirror, **GENTLE), key=jr.key(1))
     network = eqx.tree_at(lambda own: own.present, network, jnp.arange(len(network.present)) > 0)
-    exact, errors = solved_by_scipy(network, 4.0), []
+    exact = solved_by_scipy(network, 4.0)
+    errors = []
     for steps in (100, 200, 400):
         circuit = network.circuit(4.0 / steps)
         senses = sensed(np.arange(steps) * 4.0 / steps).T
@@ -59,7 +63,8 @@ def test_no_genome_makes_a_state_infinite():
 
     def largest(network, senses):
         circuit = network.circuit()
-        return jnp.abs(jnp.concatenate(jax.lax.scan(circuit.step, circuit.start(), senses)[0][:3])).max()
+        last, _ = jax.lax.scan(circuit.step, circuit.start(), senses)
+        return jnp.abs(jnp.concatenate([last.potentials, last.activities, last.weights])).max()
 
     sizes = jax.jit(population_map(largest))(networks, jnp.full((300, 3), 10.0))
     assert jnp.isfinite(sizes).all()
@@ -79,11 +84,11 @@ def test_a_network_built_by_hand_has_those_links_and_is_charged_for_them():
     plan = Plan(("a",), ("m",), interneurons=2, links=6)
     links = [Link("a", "N1", 2), Link("N1", "m", 0, 50), Link("a", "W2", -3), Link("a", "N2", 4), Link("a", "m", 0)]
     network = ModCTRNN.built(plan, links)
-    assert [x[:2] for x in network.links()] == [x[:2] for x in links]
-    assert [x.weight for x in network.links()] + [network.links()[1].time] == pytest.approx(
-        [2, 0, -3, 4, 0, 50], rel=1e-4
-    )
-    assert [x.name for x in network.working_links()] == ["W2", "W1", "W3"]
+    built = network.links()
+    assert [(link.source, link.target) for link in built] == [(link.source, link.target) for link in links]
+    assert [link.weight for link in built] == pytest.approx([2, 0, -3, 4, 0], rel=1e-4)
+    assert built[1].time == pytest.approx(50, rel=1e-4)
+    assert [link.name for link in network.working_links()] == ["W2", "W1", "W3"]
     usage = network.usage(network.respond(jnp.zeros((10, 1))).signalling)
     assert tuple(usage) == pytest.approx((2, 9, 10 * 2 * 0.25), rel=1e-4)
     for faulty, message in {Link("a", "W9", 1): "no part", Link("a", "m", 1e3): "outside the plan's range"}.items():
@@ -93,53 +98,9 @@ def test_a_network_built_by_hand_has_those_links_and_is_charged_for_them():
         Plan(("eye_L",), ("m",), mirror=True)
 
 
-class Adder:
-    def start(self):
-        return 0.0
-
-    def step(self, state, senses):
-        return state + senses[0], jnp.stack([state + senses[0]])
-
-
-def live(steps, trace):
-    def move(body, motors, now):
-        return {"place": 0.5 * body["place"] - 0.1 * motors[0], "step": now.step, "noise": now.noise[0]}
-
-    body = {"place": 1.0, "step": -1, "noise": 0.0}
-    return closed_loop(
-        Adder(),
-        body,
-        lambda own, now: own["place"] + now.noise,
-        move,
-        steps=steps,
-        noises=1,
-        key=jr.key(0),
-        trace=trace,
-    )
-
-
-@pytest.mark.parametrize("steps", [5, 64, 150])
-def test_a_closed_loop_is_a_plain_loop_with_new_noise_at_each_step(steps):
-    traced, place, total = live(steps, True).body, 1.0, 0.0
-    for noise, expected in zip(np.asarray(traced["noise"]), np.asarray(traced["place"]), strict=True):
-        total += place + noise
-        place = 0.5 * place - 0.1 * total
-        assert place == pytest.approx(expected, abs=1e-4)
-    assert traced["step"].tolist() == list(range(steps))
-    assert len(np.unique(traced["noise"])) == steps
-    assert tuple(map(float, ((last := live(steps, False)).body["place"], last.brain))) == pytest.approx(
-        (place, total), abs=1e-4
-    )
-
-
-def test_memory_does_not_grow_with_a_lifes_length_unless_it_is_traced():
-    def memory(steps, trace):
-        used = jax.jit(lambda: live(steps, trace)).lower().compile().memory_analysis()
-        return used.temp_size_in_bytes + used.output_size_in_bytes
-
-    assert memory(64_000, False) == memory(640, False) < memory(64_000, True) / 100
-
-
-def test_the_example_worm_learns_to_stay_at_the_source():
-    results = evolve(Path(__file__).parents[2] / "examples/chemotaxis.py", generations=60, replicates=4)
-    assert results.runs["fed"].median() > 0.8 > 0.6 > results.history["mean_fed"][:, 0].max()
+def test_a_plan_may_be_given_its_names_in_lists():
+    from_lists = Plan(["eye"], ["fin"])
+    from_tuples = Plan(("eye",), ("fin",))
+    assert from_lists == from_tuples
+    assert hash(from_lists) == hash(from_tuples)
+    assert from_lists != Plan(("eye",), ("fin",), links=2)

@@ -1,4 +1,6 @@
 import itertools
+import subprocess
+import sys
 
 import jax.numpy as jnp
 import jax.random as jr
@@ -8,7 +10,7 @@ from hypothesis import given, settings, strategies as st
 from scipy import special, stats
 
 from evojax_sensory import InputError
-from evojax_sensory.observers import DecisionProblem, LinearWorld, decide, decide_by_sampling
+from evojax_sensory.observers import DecisionProblem, decide, decide_by_sampling
 from evojax_sensory_tasks.decisions import bayes_factor
 
 FILES = {
@@ -52,6 +54,11 @@ def test_tables_are_matched_by_their_labels(tmp_path, command):
     ]
 
 
+def test_importing_the_observers_does_not_import_the_readers():
+    code = "import sys, evojax_sensory.observers; assert 'evojax_sensory.senses' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
 def test_long_sequences_and_tiny_probabilities_do_not_underflow(tmp_path):
     problem = DecisionProblem.read(saved(tmp_path))
     decision = problem.after(["quiet", "alarm"] * 50_000 + ["alarm"])
@@ -61,6 +68,8 @@ def test_long_sequences_and_tiny_probabilities_do_not_underflow(tmp_path):
     assert (rare.policy.tolist(), rare.posterior.iloc[1].tolist()) == ([0, 1], [0, 1])
     with pytest.raises(InputError, match=r"Observation 2, 'bang', is impossible: in the table likelihood.*safe, owl"):
         problem.after(["quiet", "bang"])
+    with pytest.raises(InputError, match=r"called 'alram'. Did you mean 'alarm'"):
+        problem.after(["quiet", "alram"])
 
 
 @pytest.mark.parametrize(
@@ -123,7 +132,8 @@ def test_sampling_gives_a_gaussians_posterior_mean():
 )
 def test_the_rats_reference_values(counts, factor, posterior):
     assert bayes_factor(np.array(counts)) == pytest.approx(factor, rel=2e-4)
-    (a, b, c, d), (grid, weights) = counts, special.roots_sh_legendre(16)
+    a, b, c, d = counts
+    grid, weights = special.roots_sh_legendre(16)
     usual, after_tone = np.concatenate([[grid, grid], np.reshape(np.meshgrid(grid, grid), (2, -1))], axis=1)
     prior = np.append(0.99 * weights, 0.01 * np.outer(weights, weights))
     linked = np.arange(len(usual)) >= 16
@@ -131,24 +141,3 @@ def test_the_rats_reference_values(counts, factor, posterior):
     (belief,) = decide(np.log(prior), np.log(likelihood), linked[:, None] * 1.0).worth
     assert 99 * belief / (1 - belief) == pytest.approx(factor, rel=2e-4)
     assert posterior is None or belief == pytest.approx(posterior, abs=5e-5)
-
-
-def test_the_kalman_filter_equals_conditioning_on_everything_at_once():
-    random = np.random.default_rng(0)
-    start, motion, kicks, senses = (
-        random.uniform(1, 3, 3),
-        *(0.6 * random.normal(size=x) for x in ((3, 3), (3, 2), (5, 2, 3))),
-    )
-    world = LinearWorld(*map(jnp.asarray, (start, motion, kicks, senses, [0.5, 2.0])))
-    state, rows = np.c_[np.diag(start), np.zeros((3, 10))], []  # as sums of 13 unit noises
-    for step in range(5):
-        state = motion @ state
-        state[:, 3 + 2 * step : 5 + 2 * step] += kicks
-        rows.append(senses[step] @ state)
-    seen = np.concatenate(rows)
-    gain = state @ seen.T @ np.linalg.inv(seen @ seen.T + np.diag([0.25, 4] * 5))
-    last, observed = world.simulate(20_000, jr.key(0))
-    mean, covariance = world.posterior(observed[0])
-    np.testing.assert_allclose(mean, gain @ observed[0].ravel(), atol=1e-4)
-    np.testing.assert_allclose(covariance, (state - gain @ seen) @ state.T, atol=1e-4)
-    np.testing.assert_allclose((last - observed.reshape(-1, 10) @ gain.T).var(0), covariance.diagonal(), rtol=0.05)

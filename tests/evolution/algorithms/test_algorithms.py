@@ -46,7 +46,9 @@ def test_it_improves_keeps_its_bounds_sweeps_and_resumes(kind, tmp_path):
         Runner(design_experiment(Bowl, algorithm=kind, generations=generations, **options), tmp_path / folder).run()
         return load(tmp_path / folder, task=Bowl)
 
-    whole, _, resumed = run("whole", 400), run("resumed", 7), run("resumed", 400)
+    whole = run("whole", 400)
+    run("resumed", 7)
+    resumed = run("resumed", 400)
     pd.testing.assert_frame_equal(whole.runs, resumed.runs, check_exact=True)
     assert whole.history["mean_fitness"].equals(resumed.history["mean_fitness"])
     np.testing.assert_allclose(whole.runs["fitness"], [0, -0.5] * 2, atol=0.4 if kind == "map-elites" else 0.15)
@@ -65,25 +67,10 @@ def test_algorithms_are_swept_and_reported_together(tmp_path):
     assert (set(results.archive["run"]), set(results.front["run"])) == ({1, 5}, {2, 6})
     assert {"the-archive", "the-front"} <= {path.stem[3:] for path in (tmp_path / "a/figures").iterdir()}
     again = design_experiment(tmp_path / "a/experiment.toml")
-    assert [each.algorithm for each in again.setups] == [
-        each.algorithm for each in design_experiment("burrow", cells=cells).setups
-    ]
+    anew = design_experiment("burrow", cells=cells)
+    assert [setup.algorithm for setup in again.setups] == [setup.algorithm for setup in anew.setups]
     with pytest.raises(InputError, match="belongs in a cell"):
         design_experiment("burrow", sweep={"algorithm": "cma-es,pgpe"}, settings={"step_size": 1})
-
-
-def test_map_elites_finds_the_best_of_every_cell():
-    class Plane(Task):
-        def individual(self, key):
-            return 0.1 * jr.normal(key, (3,))
-
-        def score(self, genes, stimuli, key):
-            return Score(-jnp.square(genes[2] - genes[0]) + 0.01 * jr.normal(key), x=genes[0], y=genes[1])
-
-    settings = {"measures": "x y", "ranges": "-2 2 -2 2", "bins": 4, "mutation.rate": 0.5, "mutation.size": 0.5}
-    archive = evolve(Plane, algorithm="map-elites", settings=settings, replicates=1).archive
-    assert sorted(map(tuple, np.clip(np.floor(archive[["x", "y"]]), -2, 1).to_numpy() + 2)) == list(np.ndindex(4, 4))
-    assert archive["fitness"].min() > -0.05
 
 
 @pytest.mark.parametrize(

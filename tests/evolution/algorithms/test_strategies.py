@@ -8,8 +8,7 @@ import pytest
 from evosax import algorithms
 
 from evojax_sensory import Real, Score
-from evojax_sensory.evolution import CMAES, PGPE, Evaluation, Genome, OpenES, SepCMAES
-from evojax_sensory.evolution._genome import Segment
+from evojax_sensory.evolution import CMAES, PGPE, Evaluation, Genome, OpenES, Segment, SepCMAES
 
 
 def descend(algorithm, loss, genes, population, generations):

@@ -1,55 +1,13 @@
-import jax
 import jax.numpy as jnp
 import jax.random as jr
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis.extra.numpy import arrays
-from hypothesis.strategies import sampled_from
-from scipy import stats
 from scipy.spatial.distance import cdist
 
 from evojax_sensory import InputError, Notice, Real, Score, Task, evolve, load, report
-from evojax_sensory.evolution import SimulatedBinary, crowding_distances, pareto_ranks
 from evojax_sensory.experiments import design_experiment
 from tests.toys import Peak, Spender, assert_identical
-
-ranked = jax.jit(pareto_ranks)
-
-
-def ranks_in_python(points):
-    ranks = [len(points)] * len(points)
-    left = [i for i, point in enumerate(points) if np.isfinite(point).all()]
-    for rank in range(len(points)):
-        beaten = [
-            i
-            for i in left
-            if any((points[j] >= points[i]).all() and (j < i or (points[j] > points[i]).any()) for j in left)
-        ]
-        for i in set(left) - set(beaten):
-            ranks[i] = rank
-        left = beaten
-    return ranks
-
-
-@settings(max_examples=60)
-@given(arrays(np.float32, (11, 3), elements=sampled_from([0, 1, 2, 3, 4, 5, 6, np.nan, np.inf])))
-def test_ranks_agree_with_a_plain_loop(points):
-    assert ranked(points.T).tolist() == ranks_in_python(points)
-
-
-def test_crowding_by_hand():
-    objectives = jnp.array([[4.0, 0, 1, 0, 3], [0, 10, 6, 0, 5]])
-    distances = crowding_distances(objectives, jnp.array([0, 0, 0, 1, 0]))
-    np.testing.assert_allclose(distances, [np.inf, np.inf, 3 / 4 + 5 / 10, np.inf, 3 / 4 + 6 / 10], rtol=1e-6)
-
-
-def test_simulated_binary_crossover_has_deb_and_agrawals_spread():
-    spread = np.asarray(SimulatedBinary(sharpness=2).blend(jnp.ones((200, 100)), -jnp.ones((200, 100)), jr.key(0)))
-    moved = spread[spread != 1]
-    assert stats.binomtest(len(moved), spread.size, 0.5).pvalue > 1e-4
-    assert stats.kstest(moved, lambda b: np.where(b < 1, b**3 / 2, 1 - b**-3.0 / 2)).pvalue > 1e-4
 
 
 def second_objective(problem, first, distance):

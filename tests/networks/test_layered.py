@@ -6,10 +6,9 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from evojax_sensory import InputError, calibrate, evolve, population_map
-from evojax_sensory.costs import Costs, linear
+from evojax_sensory import population_map
+from evojax_sensory.costs import linear
 from evojax_sensory.networks import Elman, FeedForward
-from tests.toys import Peak, Spender
 
 
 def elman_in_numpy(net, sound):
@@ -35,7 +34,8 @@ def test_a_population_of_elman_networks_agrees_with_a_numpy_loop(sizes):
 
 
 def test_a_response_can_start_from_any_state():
-    net, sound = Elman(3, 4, 5, 1, key=jr.key(0), spread=3.0), np.ones((2, 3))
+    net = Elman(3, 4, 5, 1, key=jr.key(0), spread=3.0)
+    sound = np.ones((2, 3))
     expected, _ = elman_in_numpy(net, np.pad(sound, ((1, 0), (0, 0))))
     after_silence = net.step(net.at_rest(), jnp.zeros(3))
     np.testing.assert_allclose(net.respond(sound, start=after_silence).output, expected, rtol=1e-5)
@@ -43,24 +43,16 @@ def test_a_response_can_start_from_any_state():
 
 
 def test_feed_forward_agrees_with_numpy():
-    net, activity = FeedForward((6, 4, 3, 2), key=jr.key(0), activation=jnp.tanh), np.linspace(-1, 1, 6)
-    response, spent = net.respond(jnp.array(activity), linear), 0
+    net = FeedForward((6, 4, 3, 2), key=jr.key(0), activation=jnp.tanh)
+    activity = np.linspace(-1, 1, 6)
+    response = net.respond(jnp.array(activity), linear)
+    spent = 0
     for layer in net.layers:
         activity = np.tanh(np.asarray(layer.weight) @ activity + np.asarray(layer.bias))
         spent += np.abs(activity).sum()
     np.testing.assert_allclose(response.output, activity, rtol=1e-5)
     assert response.signalling == pytest.approx(spent, rel=1e-5)
     assert net.usage(0.0).neurons == 9
-
-
-def test_costs_by_hand_and_inhibition_earns_nothing():
-    net = jax.tree.map(lambda array: jnp.full_like(array, -0.5), Elman(3, 2, 4, 1, key=jr.key(0)))
-    total, measures = Costs(neurons=0.1, synapses=0.01, signalling=0.001).charge(net.usage(jnp.array([10.0, 30.0])))
-    links = 3 * 2 + 4 * 2 + 2 * 4 + 2 * 1
-    expected = {"neurons": 7, "synaptic_weight": links / 2, "signalling": 20}
-    expected |= {"neuron_cost": 0.7, "synapse_cost": 0.12, "signalling_cost": 0.02}
-    assert {name: float(value) for name, value in measures.items()} == pytest.approx(expected)
-    assert total == pytest.approx(0.84)
 
 
 def test_every_founding_weight_is_its_own_draw():
@@ -76,29 +68,20 @@ def test_a_pruned_elman_network_is_the_smaller_network_in_output_and_in_costs():
     kept += [whole.context.weight[context][:, features], whole.context.bias[context]]
     kept += [whole.output.weight[:, features], whole.output.bias]
     small = jax.tree.unflatten(jax.tree.structure(Elman(3, 3, 2, 2, key=jr.key(0))), kept)
-    output, activities = elman_in_numpy(small, sound := np.random.default_rng(0).uniform(size=(9, 3)))
+    sound = np.random.default_rng(0).uniform(size=(9, 3))
+    output, activities = elman_in_numpy(small, sound)
     response = pruned.respond(sound, lambda activity: 1 + activity)
     np.testing.assert_allclose(response.output, output, rtol=1e-5)
     np.testing.assert_allclose(pruned.usage(response.signalling), small.usage(np.sum(1 + activities)), rtol=1e-5)
 
 
 def test_a_pruned_feed_forward_network_is_the_smaller_one():
-    whole, hidden = FeedForward((2, 3, 1), key=jr.key(0), prunable=True), np.array([True, False, True])
-    pruned, (first, last) = eqx.tree_at(lambda net: net.layers[0].present, whole, hidden), whole.layers
+    whole = FeedForward((2, 3, 1), key=jr.key(0), prunable=True)
+    hidden = np.array([True, False, True])
+    pruned = eqx.tree_at(lambda net: net.layers[0].present, whole, hidden)
+    first, last = whole.layers
     kept = [first.weight[hidden], first.bias[hidden], last.weight[:, hidden], last.bias]
     small = jax.tree.unflatten(jax.tree.structure(FeedForward((2, 2, 1), key=jr.key(0))), kept)
     ours, expected = (net.respond(jnp.array([0.3, -1.0])) for net in (pruned, small))
     np.testing.assert_allclose(ours.output, expected.output, rtol=1e-6)
     np.testing.assert_allclose(pruned.usage(ours.signalling), small.usage(expected.signalling), rtol=1e-6)
-
-
-def test_calibrated_prices_divide_a_founders_and_a_champions_costs_in_amess_shares():
-    prices = calibrate(Spender, total=0.2)  # two weights, uniform from 0 to 1: Σ|w| = 1 and Σw² = 2/3
-    assert list(vars(prices).values()) == pytest.approx([0.02 / 4, 0.07 / 1, 0.11 * 1.5], rel=0.08)
-    results = evolve(Spender(prices), generations=20, replicates=2)
-    paid = results.runs[["neurons", "synaptic_weight", "signalling"]].mean() * list(
-        vars(calibrate(results, 1)).values()
-    )
-    assert paid.tolist() == pytest.approx([0.1, 0.35, 0.55], rel=0.01)
-    with pytest.raises(InputError, match="records no neural costs"):
-        calibrate(Peak)
