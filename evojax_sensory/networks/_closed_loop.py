@@ -31,15 +31,21 @@ class Moment(NamedTuple):
     noise: Float[Array, " noises"]  # standard normal, and new at every step
 
 
-class Life(NamedTuple, Generic[Body]):
-    """The body and the brain's state at the end, or with a trace after every step, on a first axis."""
-
-    body: Body
+class _BodyAndBrain(NamedTuple):
+    body: PyTree
     brain: PyTree
 
 
-class _Carry(NamedTuple, Generic[Body]):
-    life: Life[Body]
+# It is made generic in a subclass, because beartype refuses a generic NamedTuple in an annotation.
+class Life(_BodyAndBrain, Generic[Body]):
+    """The body and the brain's state at the end, or with a trace after every step, on a first axis."""
+
+    __slots__ = ()
+    body: Body
+
+
+class _Carry(NamedTuple):
+    life: Life[PyTree]
     steps_lived: Int[Array, ""]
 
 
@@ -87,7 +93,7 @@ def closed_loop(
         life = Life(move(life.body, motors, now), brain_state)
         return life, (life if trace else None)
 
-    def live_whole_block(carry: _Carry[Body], _: None) -> tuple[_Carry[Body], Life[Body] | None]:
+    def live_whole_block(carry: _Carry, _: None) -> tuple[_Carry, Life[Body] | None]:
         moments = _moments(carry.steps_lived, _BLOCK_LENGTH, noises, key)
         life, traced = lax.scan(live_step, carry.life, moments)
         return _Carry(life, carry.steps_lived + _BLOCK_LENGTH), traced

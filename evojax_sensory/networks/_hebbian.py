@@ -57,9 +57,7 @@ class Hebbian(AbstractMap):
         down = _excitation(rows, present_rows, radius)
         across = _excitation(columns, present_columns, radius)
 
-        distances: Array = squared_distances(self.weights, stimulus)  # on the sphere, a constant minus 2 w·x
-        furthest = distances.max(where=self.present, initial=0)
-        activity = self.present * (furthest - distances + _LEAST_ACTIVITY)
+        activity = self.present * (self._drive(stimulus) + _LEAST_ACTIVITY)
         for _ in range(_SETTLING_ROUNDS):
             inhibited = jax.nn.relu(activity - _INHIBITION * _pooled(activity))
             activity = (down @ inhibited.reshape(self.shape) @ across.T).ravel()
@@ -72,12 +70,18 @@ class Hebbian(AbstractMap):
         strengthened = self.weights + rates * stimulus[:, None]
         return self._with_weights(with_unit_columns(strengthened))
 
+    def _drive(self, stimulus: Float[ArrayLike, " features"]) -> Float[Array, " units"]:
+        """On the sphere, this is twice the amount by which each unit's w·x exceeds the lowest."""
+        distances: Array = squared_distances(self.weights, stimulus)
+        furthest = distances.max(where=self.present, initial=0)
+        return furthest - distances
+
 
 def _excitation(side: int, present: Int[Array, ""], radius: Float[ArrayLike, ""]) -> Float[Array, "side side"]:
     """What each unit along one side receives from each other. Those at an edge get as much as those in the middle."""
     places = np.arange(side)
-    is_present = places < present
     exponent = gaussian_exponent(np.square(places[:, None] - places), radius)
+    is_present = places < present
     # The two sides' excitations are multiplied together, so each has half of the lowest exponent.
     strengths = jnp.exp(jnp.maximum(exponent, LOWEST_EXPONENT / 2)) * is_present
     normalisers = is_present / (strengths.sum(1) + TINY)

@@ -72,5 +72,6 @@ class Junction(eqx.Module):
         """What one source adds to each unit's sum."""
         mismatch: Array = squared_distances(self.weights_of(index), source.vector) / (2 * source.width**2)
         if self.summed:
-            return source.strength * jnp.exp(-jnp.minimum(mismatch, -LOWEST_EXPONENT))
-        return source.strength * mismatch
+            closeness = jnp.exp(-jnp.minimum(mismatch, -LOWEST_EXPONENT))
+            return jnp.multiply(source.strength, closeness)
+        return jnp.multiply(source.strength, mismatch)

@@ -52,8 +52,8 @@ class Segment:
         if not isinstance(self.kind, Bits):
             return np.ones(self.size, np.int32)
         genes_before = self.kind.per_word * np.arange(self.packed_size, dtype=np.int32)
-        genes_per_word: np.ndarray = np.minimum(self.size - genes_before, self.kind.per_word)
-        return genes_per_word * np.int32(self.kind.bits)
+        genes_per_word = np.minimum(self.size - genes_before, self.kind.per_word)
+        return np.asarray(genes_per_word * self.kind.bits, np.int32)
 
     def pack(self, array: Shaped[Array, "..."]) -> Shaped[Array, " packed"]:
         """The array as flat genes. Each value becomes the nearest that its kind allows."""
