@@ -90,7 +90,7 @@ class DecisionProblem:
             return pd.DataFrame(np.where(is_possible[:, None], numbers, np.nan), index=self.data, columns=columns)
 
         return Solution(
-            chance=pd.Series(chance, index=self.data, dtype=float),
+            chance=pd.Series(chance, index=self.data).astype(float),
             posterior=by_datum(decision.posterior, self.states),
             worth=by_datum(decision.worth, self.actions),
             policy=pd.Series(self.actions[decision.action], index=self.data).where(is_possible),
