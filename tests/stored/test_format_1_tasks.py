@@ -47,8 +47,10 @@ def test_a_built_in_tasks_champion_behaves_as_it_did(project, task):
     assert results.manifest.algorithm["kind"] == ALGORITHMS[task]
     assert results.history["best_fitness"].notnull().sum() == 3
     assert len(results.population(0)) == 8
-    assert (results.front is not None, results.archive is not None) == (task == "intensity-coding", task == "retina")
-    if (file := project / task / "played.npz").exists():
+    assert (results.front is not None) == (ALGORITHMS[task] == "nsga2")
+    assert (results.archive is not None) == (ALGORITHMS[task] == "map-elites")
+    file = project / task / "played.npz"
+    if file.exists():
         with np.load(file) as played:
             responses = results.play({"stimulus": played["stimulus"]})["response"]
             np.testing.assert_allclose(responses, played["responses"], rtol=1e-4, atol=1e-6)

@@ -15,8 +15,9 @@ from evojax_sensory.senses import FrogCall
 
 @pytest.mark.parametrize("version", range(1, FORMAT + 1))
 def test_stored_results_open_whole(tmp_path, version):
+    folder = tmp_path / "results"
     with tarfile.open(Path(__file__).with_name(f"format-{version}.tar.gz")) as archive:
-        archive.extractall(folder := tmp_path / "results", filter="data")
+        archive.extractall(folder, filter="data")
     results = load(folder)
     assert results.runs["speckle"].tolist() == [0, 0.1, 0, 0.1]
     assert results.history["best_fitness"].notnull().sum() == 4 * 4

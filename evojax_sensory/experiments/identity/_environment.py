@@ -16,32 +16,40 @@ from ..._catalogue import registered
 from ..design import OUR_PACKAGES
 from ..store import Environment, Versions
 
-_LIBRARIES = "jax", "jaxlib", "equinox", "numpy", "scipy", "optax", "evosax"
+_OURS = "evojax-sensory"
+_LIBRARIES = ("jax", "jaxlib", "equinox", "numpy", "scipy", "optax", "evosax")
+_CODE_DIGITS = 8
 
 
 def environment(task: str | None) -> Environment:
     """`task` is named as the command would name it. If it is a plug-in, its package counts too."""
-    processor = np.show_config(mode="dicts")["SIMD Extensions"].get("found", [])
-    machine = [platform.machine(), *processor, jax.default_backend(), jax.dtypes.canonicalize_dtype(float).name]
+    vector_extensions = np.show_config(mode="dicts")["SIMD Extensions"].get("found", [])
+    float_type = jax.dtypes.canonicalize_dtype(float).name
+    machine = [platform.machine(), *vector_extensions, jax.default_backend(), float_type]
     return Environment(dict(_versions(task)), " ".join(machine))
 
 
 @functools.cache
 def _versions(task: str | None) -> Versions:
     versions = {"python": platform.python_version()}
-    entry = registered("tasks").get(task or "")
-    plugins = [entry.dist.name] if entry and entry.dist else []
-    for name in ("evojax-sensory", *_LIBRARIES, *plugins):
+    packages = [_OURS, *_LIBRARIES]
+    entry = None if task is None else registered("tasks").get(task)
+    if entry is not None and entry.dist is not None:
+        packages.append(entry.dist.name)
+    for name in packages:
         with suppress(metadata.PackageNotFoundError):
             versions[name] = metadata.version(name)
     # Most people install from a clone, whose code changes more often than its number.
-    versions["evojax-sensory"] += f"+{_digest_of_packages(OUR_PACKAGES)}"
+    versions[_OURS] += f"+{_digest_of_packages(OUR_PACKAGES)}"
     return versions
 
 
 def _digest_of_packages(names: Iterable[str]) -> str:
     digest = hashlib.sha256()
-    for spec in filter(None, map(importlib.util.find_spec, names)):
-        for file in sorted(Path(spec.origin or "").parent.rglob("*.py")):
+    for name in names:
+        spec = importlib.util.find_spec(name)
+        if spec is None or spec.origin is None:
+            continue
+        for file in sorted(Path(spec.origin).parent.rglob("*.py")):
             digest.update(file.read_bytes())
-    return digest.hexdigest()[:8]
+    return digest.hexdigest()[:_CODE_DIGITS]

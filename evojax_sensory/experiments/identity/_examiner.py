@@ -2,8 +2,8 @@
 
 1. If a cell's fingerprint equals a stored one, it does.
 2. If it differs from one that was made in this very environment, it does not.
-3. Otherwise the programs may differ only because JAX or this package has changed, and stored scores decide. They
-   also decide for a program that calls back to Python.
+3. Otherwise the programs may differ only because JAX or this package has changed, and the fingerprints cannot tell.
+   Nor can they for a program that calls back to Python. Then stored scores decide: see `_replaying`.
 """
 
 import enum
@@ -11,16 +11,15 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 import jax
-from jaxtyping import PyTree
 
-from ...engine import Evolution, tasks_by_role
+from ...engine import Evolution
 from ...errors import listed
 from ..design import former_values, gained_settings
-from ..store import CellFingerprints, Fingerprint, Folder, Manifest, StoredRun, read_fingerprints
+from ..store import CellFingerprints, Fingerprint, Folder, Manifest, read_fingerprints
 from ._environment import environment
-from ._fingerprinting import CALLBACK, Fingerprinter, Places
+from ._fingerprinting import Fingerprinter, is_opaque
 from ._parts import life_only, parts_of_evolution, parts_of_life
-from ._replaying import Replayer
+from ._tracing import Places
 
 
 class Likeness(enum.Enum):
@@ -31,88 +30,108 @@ class Likeness(enum.Enum):
 
 class Finding(NamedTuple):
     likeness: Likeness
-    difference: str = ""
+    difference: str = ""  # in words, if there is one
 
 
 class Examiner:
+    """Compares today's fingerprints with a folder's.
+
+    Attributes:
+        environment: today's.
+        stored: the folder's fingerprints from each environment, the earliest first.
+    """
+
     def __init__(self, folder: Folder, manifest: Manifest) -> None:
-        self.manifest = manifest
         self.environment = environment(manifest.task)
         self.stored = read_fingerprints(folder)
-        self._life = Fingerprinter(parts_of_life)
-        self._evolution = Fingerprinter(parts_of_evolution)
-        self._replayer = Replayer()
-
-    def fingerprints(self, cell: Evolution) -> CellFingerprints:
-        life = self._life.fingerprint(life_only(cell.task, cell.population))
-        return CellFingerprints(life, self._evolution.fingerprint(cell))
+        self._manifest = manifest
+        self._of_life = Fingerprinter(parts_of_life)
+        self._of_evolution = Fingerprinter(parts_of_evolution)
 
     @property
     def stored_code(self) -> dict[str, str]:
         """Digests of the user's own code, as it was last accepted."""
-        return {name: digest for record in self.stored for name, digest in record.own_code.items()}
+        digests: dict[str, str] = {}
+        for record in self.stored:
+            digests |= record.own_code
+        return digests
 
-    def compare_whole(self, number: int, cell: Evolution, today: CellFingerprints) -> Finding:
+    def fingerprints(self, evolution: Evolution) -> CellFingerprints:
+        life = life_only(evolution.task, evolution.population)
+        return CellFingerprints(self._of_life.fingerprint(life), self._of_evolution.fingerprint(evolution))
+
+    def compare_whole(self, cell: int, evolution: Evolution, today: CellFingerprints) -> Finding:
         """For resuming, when everything that the cell computes must be the same."""
-        life = life_only(cell.task, cell.population)
+        life = life_only(evolution.task, evolution.population)
 
         def difference(stored: CellFingerprints) -> str | None:
             if stored == today:
                 return None
-            found = self._difference(self._life, life, stored.life, only=False)
-            return found or self._difference(self._evolution, cell, stored.evolution, only=False)
+            in_life = self._difference(self._of_life, life, stored.life, new_parts_count=True)
+            if in_life is not None:
+                return in_life
+            return self._difference(self._of_evolution, evolution, stored.evolution, new_parts_count=True)
 
-        return self._compare(number, difference)
+        return self._compare(cell, difference)
 
-    def compare_life(self, number: int, cell: Evolution) -> Finding:
+    def compare_life(self, cell: int, evolution: Evolution) -> Finding:
         """For opening, when an animal must meet and do the same. A new measure changes neither."""
-        life = life_only(cell.task, cell.population)
-        finding = self._compare(number, lambda stored: self._difference(self._life, life, stored.life, only=True))
+        life = life_only(evolution.task, evolution.population)
+
+        def difference(stored: CellFingerprints) -> str | None:
+            return self._difference(self._of_life, life, stored.life, new_parts_count=False)
+
+        finding = self._compare(cell, difference)
         # With a setting's former value, a task may compute the same by another program, as in adding no noise.
-        if finding.likeness is Likeness.DIFFERENT and former_values(self.manifest, cell.task):
+        if finding.likeness is Likeness.DIFFERENT and former_values(self._manifest, evolution.task):
             return Finding(Likeness.UNKNOWN)
         return finding
 
-    def _difference(self, maker: Fingerprinter, cell: Evolution, stored: Fingerprint, only: bool) -> str | None:
-        found = _first_difference(stored, maker.fingerprint(cell, stored.programs, only))
-        # A new setting may only have given a name to a constant.
-        if found and (constants := _places_of(gained_settings(self.manifest, cell.task), cell)):
-            return _first_difference(stored, maker.fingerprint(cell, stored.programs, only, constants))
-        return found
-
-    def replay_champion(self, cell: Evolution, run: StoredRun, yardstick: bool) -> str | None:
-        return _arrays_difference(cell, run) or self._replayer.champion(cell, run, self._seeds(run), yardstick)
-
-    def replay_founders(self, cell: Evolution, run: StoredRun, inherited: PyTree) -> str | None:
-        return _arrays_difference(cell, run) or self._replayer.founders(cell, run, self._seeds(run), inherited)
-
-    def _compare(self, number: int, difference: Callable[[CellFingerprints], str | None]) -> Finding:
+    def _compare(self, cell: int, difference: Callable[[CellFingerprints], str | None]) -> Finding:
         finding = Finding(Likeness.UNKNOWN)
         for record in self.stored:
-            found = difference(record.cells[number])
+            stored = record.cells[cell]
+            found = difference(stored)
             if found is None:
-                is_opaque = CALLBACK in record.cells[number].life.programs
-                return Finding(Likeness.UNKNOWN if is_opaque else Likeness.SAME)
+                return Finding(Likeness.UNKNOWN if is_opaque(stored.life) else Likeness.SAME)
             if record.environment == self.environment:
                 finding = Finding(Likeness.DIFFERENT, found)
         return finding
 
-    def _seeds(self, run: StoredRun) -> tuple[int, int]:
-        replicate, cell = divmod(run.number, len(self.manifest.cells))
-        return self.manifest.schedule_of(cell, "seed"), replicate
+    def _difference(
+        self, fingerprinter: Fingerprinter, evolution: Evolution, stored: Fingerprint, *, new_parts_count: bool
+    ) -> str | None:
+        def with_constants(constants: Places) -> str | None:
+            today = fingerprinter.fingerprint(
+                evolution, stored.programs, with_other_parts=new_parts_count, constants=constants
+            )
+            return _first_difference(stored, today)
+
+        found = with_constants(frozenset())
+        if found is None:
+            return None
+        # A new setting may only have given a name to a constant.
+        new_settings = _places_of(gained_settings(self._manifest, evolution.task), evolution)
+        return with_constants(new_settings) if new_settings else found
 
 
-def where(manifest: Manifest, number: int) -> str:
-    """Names a cell of a sweep at the end of a clause."""
-    values = [f"{name}={value}" for name, value in manifest.cells[number].items()]
-    return f" where {listed(values, most=4)}" if values else ""
+def in_cell(difference: str, manifest: Manifest, cell: int) -> str:
+    """Add to a difference in which cell of a sweep it was found."""
+    values = [f"{name}={value}" for name, value in manifest.cells[cell].items()]
+    if not values:
+        return difference
+    return f"{difference} where {listed(values, most=4)}"
 
 
-def _places_of(settings: Collection[str], cell: Evolution) -> Places:
-    """Where the task's settings of these names are among the cell's leaves."""
-    starts = tuple(f"task.{name}." for name in settings)
-    paths = [jax.tree_util.keystr(path, simple=True, separator=".") for path, _ in jax.tree.leaves_with_path(cell)]
-    return frozenset(place for place, path in enumerate(paths) if f"{path}.".startswith(starts))
+def _places_of(settings: Collection[str], evolution: Evolution) -> Places:
+    """The leaves that hold the task's settings of these dotted names."""
+    prefixes = tuple(f"task.{name}." for name in settings)
+    places = set()
+    for place, (path, _) in enumerate(jax.tree.leaves_with_path(evolution)):
+        dotted = jax.tree_util.keystr(path, simple=True, separator=".")
+        if f"{dotted}.".startswith(prefixes):
+            places.add(place)
+    return frozenset(places)
 
 
 def _first_difference(stored: Fingerprint, today: Fingerprint) -> str | None:
@@ -122,20 +141,9 @@ def _first_difference(stored: Fingerprint, today: Fingerprint) -> str | None:
             return f"{name} is gone"
         if today.programs[name] != program:
             return f"{name} has changed"
-    if added := [name for name in today.programs if name not in stored.programs]:
-        return f"{added[0]} is new"
-    return None if stored.values == today.values else "an array or a number that the task holds has changed"
-
-
-def _arrays_difference(cell: Evolution, run: StoredRun) -> str | None:
-    """Stored genes can be lived again only by individuals that have the same arrays, packed in the same way."""
-    anatomies = cell.anatomies()
-    if list(anatomies) != run.shard.roles:
-        return f"the populations were {listed(run.shard.roles)} and are now {listed(list(anatomies))}"
-    for role, task in tasks_by_role(cell.task).items():
-        stored = [(each.name, each.shape, type(each.kind)) for each in run.shard.genome(run.row, role).segments]
-        today = [(each.name, each.shape, type(each.kind)) for each in anatomies[role].genome(task).segments]
-        fixed = anatomies[role].arrays.keys() - {name for name, _, _ in today}
-        if stored != today or not fixed <= run.shard.fixed(run.row, role).keys():
-            return "the arrays of an individual have changed"
+    for name in today.programs:
+        if name not in stored.programs:
+            return f"{name} is new"
+    if stored.values != today.values:
+        return "an array or a number that the task holds has changed"
     return None

@@ -1,199 +1,176 @@
 """A digest of the user's own Python that a method runs, for what a traced program cannot show.
 
-It is made from bytecode, so comments, docstrings, layout and the names of variables do not count. It follows the
-functions, classes and constants that the code names, and stops at installed libraries.
+It is made from bytecode. It follows the functions, classes and constants that the code names, and stops at installed
+libraries. Which object an attribute belongs to is not known before the code runs, so every attribute that is named is
+looked for in every class and module of the user's that has been met.
 """
 
-import contextlib
 import dataclasses
-import dis
 import functools
-import hashlib
 import itertools
 import types
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import jax
-import jax.numpy as jnp
-import jax.random as jr
 import numpy as np
 
 from ...settings import Configurable
 from ...task import Task
-from ..design import import_own, is_users_own
+from ..design import is_users_own
+from ._bytecode import BytecodeReader
+from ._digests import describe_array, digest_of_text
 
-_CALLED_UNNAMED = "__call__", "__init__", "__post_init__", "__getitem__"
-_SAY_NOTHING = {"NOP", "EXTENDED_ARG", "RESUME", "MAKE_CELL", "COPY_FREE_VARS"}
+_CALLED_IMPLICITLY = ("__call__", "__init__", "__post_init__", "__getitem__")
 
 
 def digest_of_code(
-    roots: Iterable[Any], classes: Iterable[type] = (), settings: Mapping[str, Any] | None = None
+    roots: Iterable[object], classes: Iterable[type] = (), settings: Mapping[str, object] | None = None
 ) -> str:
-    """Of the functions in `roots`. The attributes that they name are also looked for in `classes` and `settings`."""
-    reader = _Reader(classes, settings or {})
-    text = "\n".join([*map(reader.describe, roots), *reader.named_attributes()])
-    return hashlib.sha256(text.encode()).hexdigest()[:24]
+    """Digest the functions in `roots`. The attributes that they name are also sought in `classes` and `settings`."""
+    describer = _Describer(classes, {} if settings is None else settings)
+    lines = [describer.describe(root) for root in roots]
+    lines += describer.describe_named_attributes()
+    return digest_of_text("\n".join(lines))
 
 
-def describe_array(array: Any) -> str:
-    """As a program would see it, which is usually in 32 bits."""
-    if isinstance(array, jax.Array) and jnp.issubdtype(array.dtype, jax.dtypes.prng_key):
-        array = jr.key_data(array)
-    values = np.asarray(array)
-    if values.dtype.kind in "fc":
-        with np.errstate(over="ignore"):
-            values = values.astype(jax.dtypes.canonicalize_dtype(values.dtype))
-    content = repr(values.tolist()).encode() if values.dtype == object else values.tobytes()
-    return f"{values.dtype}{values.shape} {hashlib.sha256(content).hexdigest()}"
+class _Namespace:
+    """Unlike `types.SimpleNamespace`, it can be a key."""
 
-
-class _Settings:
-    def __init__(self, values: Mapping[str, Any]) -> None:
+    def __init__(self, values: Mapping[str, object]) -> None:
         vars(self).update(values)
 
 
-class _Reader:
-    def __init__(self, classes: Iterable[type], settings: Mapping[str, Any]) -> None:
-        self._numbers: dict[int, int] = {}  # of all that has been described, by its id
-        self._alive: list[Any] = []  # so that no id is used twice
-        self._owners: dict[Any, None] = {_Settings(settings): None}  # in which attributes are looked for
-        self._attributes = dict.fromkeys(_CALLED_UNNAMED)
-        for cls in classes:
-            self._add_class(cls)
+class _Describer:
+    """Turns Python objects into text. Dicts whose values are None serve as sets that keep their order."""
 
-    def named_attributes(self) -> Iterator[str]:
+    def __init__(self, classes: Iterable[type], settings: Mapping[str, object]) -> None:
+        self._numbers: dict[int, int] = {}  # of all that has been described, by its id
+        self._alive: list[object] = []  # so that no id is used twice
+        self._owners: dict[object, None] = {_Namespace(settings): None}  # in which attributes are looked for
+        self._attributes = dict.fromkeys(_CALLED_IMPLICITLY)
+        for cls in classes:
+            self._note_class(cls)
+
+    def describe_named_attributes(self) -> list[str]:
         """Describing one may name more, so this goes on until nothing is new."""
-        done: set[tuple[Any, str]] = set()
+        lines = []
+        done: set[tuple[object, str]] = set()
         while new := [pair for pair in itertools.product(self._owners, self._attributes) if pair not in done]:
             done.update(new)
             for owner, name in new:
                 if name in vars(owner) and not _belongs_to_settings(owner, name):
-                    yield f"{name}: {self.describe(vars(owner)[name])}"
+                    lines.append(f"{name}: {self.describe(vars(owner)[name])}")
+        return lines
 
-    def describe(self, value: Any) -> str:
-        if isinstance(value, Path) or (isinstance(value, str) and Path(value).is_absolute()):
+    def describe(self, value: object) -> str:
+        if _is_a_path(value):
             return "a path"  # which changes when a project is moved
         if value is None or isinstance(value, int | float | complex | str | bytes | range | slice):
             return repr(value)
         if isinstance(value, np.ndarray | np.generic | jax.Array) and not isinstance(value, jax.core.Tracer):
             return describe_array(value)
         if isinstance(value, tuple):
-            self._add_class(type(value))
-            return self._each(value)
+            self._note_class(type(value))  # a named tuple may have methods
+            return self._describe_all(value)
         if callable(value) and hasattr(value, "__wrapped__") and not _is_own_function(value):  # as by jax.jit
             return self.describe(value.__wrapped__)
+
+        # Anything else may refer to itself, so it is described once, and from then on known by its number.
         if id(value) in self._numbers:
             return f"#{self._numbers[id(value)]}"
         self._numbers[id(value)] = len(self._numbers)
         self._alive.append(value)
-        return self._describe_once(value)
+        return self._describe_new(value)
 
-    def _describe_once(self, value: Any) -> str:
+    def _describe_new(self, value: Any) -> str:
         if isinstance(value, list):
-            return self._each(value)
+            return self._describe_all(value)
         if isinstance(value, set | frozenset):
-            return self._each(sorted(value, key=repr))
+            return self._describe_all(sorted(value, key=repr))
         if isinstance(value, Mapping):
-            return self._each(value.items())
+            return self._describe_all(value.items())
         if isinstance(value, types.ModuleType):
-            if not is_users_own(value.__name__):
-                return value.__name__
-            self._owners[value] = None
-            return "module"
+            return self._describe_module(value)
         if isinstance(value, type):
-            return "class" if self._add_class(value) else value.__name__
+            self._note_class(value)
+            return "class" if own_bases_of(value) else value.__name__
         if _is_own_function(value):
-            return self._function(value)
-        return self._wrapper_or_instance(value)
-
-    def _wrapper_or_instance(self, value: Any) -> str:
+            return self._describe_function(value)
         if isinstance(value, functools.partial):
-            return self._each([value.func, value.args, value.keywords])
+            return self._describe_all([value.func, value.args, value.keywords])
         if isinstance(value, types.MethodType):
-            return self._each([value.__func__, value.__self__])
+            return self._describe_all([value.__func__, value.__self__])
         if isinstance(value, property):
             return self.describe(value.fget)
         if isinstance(value, functools.cached_property):
             return self.describe(value.func)
-        if self._add_class(type(value)):
-            return self.describe(getattr(value, "__dict__", None))
-        if hasattr(value, "__name__"):
-            return str(value.__name__)
-        return type(value).__name__ + self._each(_arrays_in(value))
+        return self._describe_instance(value)
 
-    def _each(self, values: Iterable[Any]) -> str:
-        return f"[{', '.join(self.describe(value) for value in values)}]"
+    def _describe_all(self, values: Iterable[object]) -> str:
+        texts = [self.describe(value) for value in values]
+        return f"[{', '.join(texts)}]"
 
-    def _add_class(self, cls: type) -> bool:
-        """Whether it is the user's."""
-        own = [base for base in cls.__mro__ if is_users_own(base.__module__)]
-        self._owners |= dict.fromkeys(own)
+    def _describe_module(self, module: types.ModuleType) -> str:
+        if not is_users_own(module.__name__):
+            return module.__name__
+        self._owners[module] = None
+        return "module"
+
+    def _describe_function(self, function: types.FunctionType) -> str:
+        defaults = self._describe_all([function.__defaults__, function.__kwdefaults__])
+        body = BytecodeReader(function, self.describe, self._note_attribute).text()
+        return f"{defaults} {body}"
+
+    def _describe_instance(self, instance: object) -> str:
+        cls = type(instance)
+        self._note_class(cls)
+        if own_bases_of(cls):
+            return self.describe(getattr(instance, "__dict__", None))
+        if hasattr(instance, "__name__"):  # such as a library's function
+            return str(instance.__name__)
+        return cls.__name__ + self._describe_all(_arrays_in(instance))
+
+    def _note_attribute(self, name: str) -> None:
+        self._attributes[name] = None
+
+    def _note_class(self, cls: type) -> None:
+        own_bases = own_bases_of(cls)
+        self._owners |= dict.fromkeys(own_bases)
+
         # What a library calls on the user's subclass is named nowhere in the user's code.
-        inherited = {name for base in cls.__mro__ if base not in own for name in vars(base)}
-        overridden = [name for base in own for name in vars(base) if name in inherited]
-        self._attributes |= dict.fromkeys(name for name in overridden if _may_be_a_hook(name))
-        return bool(own)
-
-    def _function(self, function: types.FunctionType) -> str:
-        defaults = self._each([function.__defaults__, function.__kwdefaults__])
-        names = {}
-        for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
-            with contextlib.suppress(ValueError):  # the variable has no value yet
-                names[name] = cell.cell_contents
-        return f"{defaults} {self._code(function.__code__, function.__globals__, names, {})}"
-
-    def _code(
-        self, code: types.CodeType, module: Mapping[str, Any], closure: Mapping[str, Any], outer: dict[str, int]
-    ) -> str:
-        """Variables are numbered: the arguments in their order, and then the others as they appear."""
-        variables = dict(outer)
-
-        def variable(name: str) -> str:
-            if name in closure and name in code.co_freevars:
-                return self.describe(closure[name])
-            return f"v{variables.setdefault(name, len(variables))}"
-
-        words = [variable(name) for name in code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]]
-        constants: list[Any] = []
-        for step in dis.get_instructions(code):
-            if step.opname in _SAY_NOTHING or step.opname == "LOAD_CLOSURE":
-                continue
-            words.append(step.opname)
-            if step.opcode in dis.haslocal or step.opcode in dis.hasfree:
-                names = step.argval if isinstance(step.argval, tuple) else [step.argval]
-                words += map(variable, names)
-            elif step.opname == "LOAD_GLOBAL":
-                words.append(self.describe(module[step.argval]) if step.argval in module else step.argval)
-            elif step.opname == "IMPORT_NAME":
-                level, names = constants[-2:]
-                modules = import_own(module, "." * level + step.argval, names or ())
-                words += [step.argval, *map(self.describe, modules)]
-            elif step.opcode in dis.hasname:
-                self._attributes[step.argval] = None
-                words.append(step.argval)
-            elif step.opcode in dis.hasconst:
-                constant = code.co_consts[step.arg or 0]
-                constants.append(constant)
-                is_code = isinstance(constant, types.CodeType)
-                words.append(self._code(constant, module, closure, variables) if is_code else self.describe(constant))
-            else:
-                if step.opname == "LOAD_SMALL_INT":  # from Python 3.14 on
-                    constants.append(step.arg)
-                words.append(str(step.arg))
-        return " ".join(words)
+        inherited: set[str] = set()
+        for base in cls.__mro__:
+            if base not in own_bases:
+                inherited.update(vars(base))
+        for base in own_bases:
+            for name in vars(base):
+                if name in inherited and _may_be_a_hook(name):
+                    self._note_attribute(name)
 
 
-def _is_own_function(value: Any) -> bool:
+def own_bases_of(cls: type) -> list[type]:
+    """Those of a class and its ancestors that the user wrote."""
+    return [base for base in cls.__mro__ if is_users_own(base.__module__)]
+
+
+def _is_own_function(value: object) -> bool:
     return isinstance(value, types.FunctionType) and is_users_own(value.__globals__.get("__name__", ""))
 
 
-def _arrays_in(instance: Any) -> list[Any]:
+def _is_a_path(value: object) -> bool:
+    if isinstance(value, str):
+        return Path(value).is_absolute()
+    return isinstance(value, Path)
+
+
+def _arrays_in(instance: object) -> list[np.ndarray]:
     """The numbers that a library's object holds, such as a table or an interpolated curve."""
     if hasattr(instance, "__array__") and not isinstance(instance, jax.core.Tracer):
         return [np.asarray(instance)]
-    return [value for value in getattr(instance, "__dict__", {}).values() if isinstance(value, np.ndarray)]
+    attributes = getattr(instance, "__dict__", {})
+    return [value for value in attributes.values() if isinstance(value, np.ndarray)]
 
 
 def _may_be_a_hook(name: str) -> bool:
@@ -201,7 +178,7 @@ def _may_be_a_hook(name: str) -> bool:
     return not name.startswith("__") and not hasattr(Task, name)
 
 
-def _belongs_to_settings(owner: Any, name: str) -> bool:
+def _belongs_to_settings(owner: object, name: str) -> bool:
     """A setting's value is compared as such, and a new setting or default changes no stored experiment."""
     if not (isinstance(owner, type) and issubclass(owner, Configurable)):
         return False

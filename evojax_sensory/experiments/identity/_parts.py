@@ -1,20 +1,19 @@
-"""The parts of what a cell computes, each under the name that a refusal gives it."""
+"""The parts of what a cell computes, each under the name that a refusal gives it. Folders store those names."""
 
 from collections import OrderedDict
 from collections.abc import Mapping
-from typing import Any
 
 import equinox as eqx
 import jax
 import jax.random as jr
-from jaxtyping import PRNGKeyArray, PyTree
+from jaxtyping import ArrayLike, PRNGKeyArray, PyTree
 
 from ...compiler import Target
 from ...engine import Evolution, History, Run, RunState, column
 from ...evolution import Anatomy, GeneticAlgorithm
 from ...task import Task
 
-Parts = OrderedDict[str, list[Any]]  # tracing would sort a plain dict
+Parts = OrderedDict[str, list[ArrayLike]]  # tracing would sort a plain dict
 
 _PLAIN = Target("cpu", plain=True)  # so that neither the device nor our rewriting counts
 _ANY_ALGORITHM = GeneticAlgorithm()
@@ -27,6 +26,7 @@ def life_only(task: Task, population: int) -> Evolution:
 
 
 def state_like(evolution: Evolution, anatomies: Mapping[str, Anatomy]) -> RunState:
+    """The shapes and types of a run's state."""
     state: RunState = jax.eval_shape(lambda: Run(evolution, anatomies, jr.key(0), _PLAIN).found({}))
     return state
 
@@ -38,7 +38,8 @@ def parts_of_life(evolution: Evolution, anatomies: Mapping[str, Anatomy], state:
     parts = Parts()
     for role in run.tasks:
         stimuli = run.stimuli(role, state, stimuli_key)
-        score = run.live(role, state, (state.populations[role].genes.of(0), life_key), stimuli)
+        genes = state.populations[role].genes.of(0)
+        score = run.live(role, state, (genes, life_key), stimuli)
         parts[column(role, "stimuli")] = _arrays(stimuli)
         for name, value in {"fitness": score.fitness, **score.measures}.items():
             parts[column(role, f"score ({name})")] = [value]
@@ -55,14 +56,15 @@ def parts_of_evolution(
     for role, task in run.tasks_now(state).items():
         yardstick = task.yardstick(run.stimuli(role, state, stimuli_key), yardstick_key)
         if yardstick is not None:
-            ideal, blind, *against = yardstick
-            parts[column(role, f"yardstick {tuple(against)}")] = [ideal, blind]
+            ideal, blind, *compared_with = yardstick  # the rest are not arrays, so they go into the name
+            parts[column(role, f"yardstick {tuple(compared_with)}")] = [ideal, blind]
     after, record = run.step(state)
     parts["the criterion"] = _arrays([after.stages_passed, after.streak])
     parts["breeding"] = _arrays(after.populations)
-    parts.update({f"the record of {name}": [value] for name, value in record.items()})
+    for name, value in record.items():
+        parts[f"the record of {name}"] = [value]
     return parts
 
 
-def _arrays(tree: PyTree) -> list[Any]:
+def _arrays(tree: PyTree) -> list[ArrayLike]:
     return [leaf for leaf in jax.tree.leaves(tree) if eqx.is_array(leaf)]

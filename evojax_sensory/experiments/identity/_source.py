@@ -11,23 +11,32 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..design import imported_by, is_users_own
+from ._own_code import own_bases_of
 
 
 def source_files(task: type) -> dict[str, bytes]:
     """The files that define a task and those of the user's that they import, by their paths from a common folder."""
-    own_classes = [base for base in task.__mro__ if is_users_own(base.__module__)]
+    own_classes = own_bases_of(task)
     texts: dict[Path, bytes] = {}
     waiting = [sys.modules[base.__module__] for base in own_classes]
     while waiting:
         module = waiting.pop()
-        file = Path(getattr(module, "__file__", None) or "").absolute()
-        if file.suffix == ".py" and file.is_file() and file not in texts:
+        file = _python_file_of(module)
+        if file is not None and file not in texts:
             texts[file] = file.read_bytes()
             waiting += _own_imports(module, texts[file])
     if not texts:
         return _notebook_cells(own_classes)
     root = os.path.commonpath([file.parent for file in texts])
     return {file.relative_to(root).as_posix(): text for file, text in texts.items()}
+
+
+def _python_file_of(module: types.ModuleType) -> Path | None:
+    name = getattr(module, "__file__", None)
+    if name is None:
+        return None
+    file = Path(name).absolute()
+    return file if file.suffix == ".py" and file.is_file() else None
 
 
 def _own_imports(module: types.ModuleType, text: bytes) -> Iterator[types.ModuleType]:
@@ -45,13 +54,19 @@ def _imported_names(module: types.ModuleType, text: bytes) -> Iterator[str]:
             if isinstance(node, ast.Import):
                 yield from (alias.name for alias in node.names)
             elif isinstance(node, ast.ImportFrom):
-                origin = importlib.util.resolve_name("." * node.level + (node.module or ""), module.__package__)
+                as_written = "." * node.level
+                if node.module is not None:
+                    as_written += node.module
+                origin = importlib.util.resolve_name(as_written, module.__package__)
                 yield from (f"{origin}.{alias.name}" for alias in node.names)
 
 
 def _notebook_cells(classes: list[type]) -> dict[str, bytes]:
     """A notebook has no files, but Python remembers the cells in which methods were defined."""
-    methods = [member for cls in classes for member in vars(cls).values() if isinstance(member, types.FunctionType)]
-    names = dict.fromkeys(method.__code__.co_filename for method in methods)
-    cells = [text for name in names if (text := "".join(linecache.getlines(name)))]
-    return {f"cell_{number}.py": text.encode() for number, text in enumerate(cells, 1)}
+    methods = []
+    for cls in classes:
+        methods += [member for member in vars(cls).values() if isinstance(member, types.FunctionType)]
+    cell_names = dict.fromkeys(method.__code__.co_filename for method in methods)
+    texts = ["".join(linecache.getlines(name)) for name in cell_names]
+    remembered = [text for text in texts if text]
+    return {f"cell_{number}.py": text.encode() for number, text in enumerate(remembered, start=1)}

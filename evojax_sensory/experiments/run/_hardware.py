@@ -17,8 +17,14 @@ class Hardware(NamedTuple):
     host_bytes: float = UNKNOWN
     card_bytes: float = UNKNOWN  # of each accelerator
 
+    @property
+    def is_cpu(self) -> bool:
+        return self.platform == "cpu"
+
     @classmethod
     def here(cls) -> Self:
         devices = all_devices()
-        card_bytes = min((device.memory_stats() or {}).get("bytes_limit", UNKNOWN) for device in devices)
+        statistics = [device.memory_stats() for device in devices]  # a CPU has none
+        limits = [entry.get("bytes_limit", UNKNOWN) for entry in statistics if entry is not None]
+        card_bytes = min(limits, default=UNKNOWN)
         return cls(len(devices), devices[0].platform, host_bytes=usable_memory(), card_bytes=card_bytes)

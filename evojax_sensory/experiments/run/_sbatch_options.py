@@ -23,8 +23,11 @@ _REFUSED_WITH_A_VALUE = {
     ("--cpus-per-task", "-c"): "the shards are sized by the cores. Give them as --cpus",
     ("--wrap",): "it would take the place of the job's script. Leave it out",
 }
-_MEMORY_OPTIONS = "--mem", "--mem-per-cpu", "--mem-per-gpu"
-_OTHER_SHORT_FLAGS = "-k", "-O", "-s", "-v"  # which one of those above may follow, as in -vW
+_HOLD = ("--hold", "-H")
+_OTHER_SHORT_FLAGS = ("-k", "-O", "-s", "-v")  # which one of those above may follow, as in -vW
+_MEMORY_OPTIONS = ("--mem", "--mem-per-cpu", "--mem-per-gpu")
+_BYTES_PER_UNIT = {"K": 2**10, "M": 2**20, "G": 2**30, "T": 2**40}
+_DEFAULT_UNIT = "M"
 
 
 class MemoryRequest(NamedTuple):
@@ -35,9 +38,10 @@ class MemoryRequest(NamedTuple):
         match = re.fullmatch(r"([0-9]+)(?:([KMGT])(?:I?B)?)?", self.amount.upper())
         if match is None:
             raise InputError(f"The memory cannot be {self.amount!r}. Give a whole number and a unit, as 4G or 1500M.")
-        unit = {"K": 2**10, "M": 2**20, "G": 2**30, "T": 2**40}[match[2] or "M"]
-        count = {"--mem": 1, "--mem-per-cpu": cpus, "--mem-per-gpu": gpus}[self.option]
-        return int(match[1]) * unit * count or UNKNOWN  # 0 asks for all that the node has
+        number, unit = match.groups(default=_DEFAULT_UNIT)
+        shares = {"--mem": 1, "--mem-per-cpu": cpus, "--mem-per-gpu": gpus}[self.option]
+        total = int(number) * _BYTES_PER_UNIT[unit] * shares
+        return UNKNOWN if total == 0 else total  # 0 asks for all that the node has
 
 
 class UserOptions(NamedTuple):
@@ -53,32 +57,38 @@ class _Parser(argparse.ArgumentParser):
 
 
 def read_options(options: Sequence[str]) -> UserOptions:
-    """Refuses those that cannot work."""
+    """Find the options that bear on what we do, and refuse those that cannot work."""
+    known, _ = _parser().parse_known_args(as_arguments(options))
+    given = vars(known)
+    for (long_name, *_), reason in (_REFUSED | _REFUSED_WITH_A_VALUE).items():
+        if given[long_name]:
+            raise InputError(f"sbatch's {long_name} cannot be used: {reason}.")
+    memory = [MemoryRequest(name, given[name]) for name in _MEMORY_OPTIONS if given[name] is not None]
+    return UserOptions(memory, hold=given["--hold"])
+
+
+def _parser() -> _Parser:
+    """It keeps each option's value under the first of its names."""
     parser = _Parser(add_help=False)
-    for names in (*_REFUSED, ("--hold", "-H"), _OTHER_SHORT_FLAGS):
+    for names in (*_REFUSED, _HOLD, _OTHER_SHORT_FLAGS):
         parser.add_argument(*names, dest=names[0], action="store_true")
     for names in _REFUSED_WITH_A_VALUE:
         parser.add_argument(*names, dest=names[0])
     for name in _MEMORY_OPTIONS:
         parser.add_argument(name, dest=name)
-    given = vars(parser.parse_known_args(as_arguments(options))[0])
-
-    for names, reason in (_REFUSED | _REFUSED_WITH_A_VALUE).items():
-        if given[names[0]]:
-            raise InputError(f"sbatch's {names[0]} cannot be used: {reason}.")
-    memory = [MemoryRequest(name, given[name]) for name in _MEMORY_OPTIONS if given[name] is not None]
-    return UserOptions(memory, hold=given["--hold"])
+    return parser
 
 
 def as_directive(option: str) -> str:
-    """No shell reads these lines, but a line break would end the comment that they are to one."""
+    """An option as it stands after #SBATCH. To the shell that is a comment, which a line break would end."""
     if not option.startswith("-") or not option.isprintable():
         raise InputError(f"{option!r} is not an option for sbatch. Write one such as --account=lab, on one line.")
     name, equals, value = option.partition("=")
-    return name + equals + shlex.quote(value) if equals else option
+    return f"{name}={shlex.quote(value)}" if equals else option
 
 
 def as_arguments(options: Sequence[str]) -> list[str]:
+    """The options as they stand on sbatch's command line."""
     arguments = []
     for option in options:
         directive = as_directive(option)

@@ -3,24 +3,23 @@
 import functools
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
 
 import jax
 import numpy as np
-from jaxtyping import PyTree
-from numpy.typing import NDArray
+from jaxtyping import Bool, Int, PyTree
 
-from ...engine import LONGEST_STRIDE, Batch, Champion, RunState, tasks_by_role
-from ...evolution import Genome
+from ...engine import LONGEST_STRIDE, Batch, Champion, RunState
 from ..design import Experiment
+from ..identity import genomes_of
 from ..store import Checkpoints, Folder, Manifest, Shard, ShardPlan, save_inputs, write_snapshot
-
-T = TypeVar("T")
+from ._threads import Interruptible
 
 CHECKPOINT_SECONDS = 10.0
-"""At most this much work is lost to a kill, unless saving is so slow that it would take over 2 % of the time."""
+"""At most this much work is lost to a kill, unless saving is so slow that it would take over its share of the time."""
+
+_SAVING_SHARE = 0.02
 _CALL_SECONDS = 0.5
+_MOST_STRIDE_GROWTH = 16  # from one call to the next
 
 
 class Pace:
@@ -30,10 +29,17 @@ class Pace:
         self.stride = 1
 
     def update(self, generations: int, seconds: float) -> None:
-        self.stride = int(np.clip(generations * _CALL_SECONDS / seconds, 1, min(LONGEST_STRIDE, 16 * self.stride)))
+        """Take note that a call for so many generations took so long."""
+        wanted = generations * _CALL_SECONDS / seconds
+        longest = min(LONGEST_STRIDE, _MOST_STRIDE_GROWTH * self.stride)
+        self.stride = int(np.clip(wanted, 1, longest))
 
 
 class ShardRunner:
+    """Evolves and judges the runs of one shard. Their states are on the devices, and their history on the host."""
+
+    _states: RunState
+
     def __init__(
         self,
         experiment: Experiment,
@@ -43,111 +49,150 @@ class ShardRunner:
         batch: Batch,
         stored: Shard | None,
     ) -> None:
-        self.schedule, self.folder, self.plan, self.batch = experiment.schedule, folder, plan, batch
-        self.manifest = manifest
-        self.replicates, self.cells = np.divmod(plan.runs, len(experiment.cells))
-        self.setups = [experiment.setups[cell] for cell in self.cells]
-        seeds = [setup.schedule.seed for setup in self.setups]
-        self.slots = batch.slots_for(self.cells.tolist(), seeds, self.replicates.tolist())
-        self.stored, self.seconds = stored, stored.seconds if stored else 0.0
-        self.history = np.full((len(plan.runs), self.schedule.generations, len(batch.columns)), np.nan, np.float32)
-        self._worker = ThreadPoolExecutor(1)
+        self._experiment = experiment
+        self._schedule = experiment.schedule
+        self._manifest = manifest
+        self._folder = folder
+        self._plan = plan
+        self._batch = batch
+        self._stored = stored
+
+        self._cells: list[int] = experiment.numbering.cell_of(plan.runs).tolist()
+        replicates = experiment.numbering.replicate_of(plan.runs).tolist()
+        seeds = [experiment.setups[cell].schedule.seed for cell in self._cells]
+        self._slots = batch.slots_for(self._cells, seeds, replicates)
+
+        self._seconds = 0.0 if stored is None else stored.seconds
+        self._history = np.full((len(plan.runs), self._schedule.generations, len(batch.columns)), np.nan, np.float32)
+        self._interruptible = Interruptible()
 
     def run(self, inherited: PyTree | None, pace: Pace, report: Callable[[int], None]) -> Shard:
-        """The finished shard, for the caller to write. `report` is told the generations to come, over all the runs."""
-        self.states = self._interruptibly(self._start, inherited)
+        """Give the finished shard, for the caller to write. `report` is told the generations to come, over all runs."""
+        self._states = self._interruptible.call(self._first_states, inherited)
         try:
             self._evolve(pace, report)
-            wanted = self._checkpoints.unjudged(self._on_host())
-            champions = self._interruptibly(self.batch.judge, self.slots, self.states, wanted)
+            unjudged = self._checkpoints.unjudged(self._progress())
+            champions = self._interruptible.call(self._batch.judge, self._slots, self._states, unjudged)
         except KeyboardInterrupt:
             self._checkpoint()
             raise
         finally:
-            self._worker.shutdown(wait=False)
-        return self._as_shard(self.batch.to_host(champions, self.slots))
+            self._interruptible.close()
+        return self._as_shard(self._to_host(champions))
 
-    def _interruptibly(self, function: Callable[..., T], *arguments: Any) -> T:
-        """Compiled code cannot hear Ctrl-C, but a thread that only waits for it can."""
-        return self._worker.submit(lambda: jax.block_until_ready(function(*arguments))).result()  # type: ignore[no-any-return]
+    def _first_states(self, inherited: PyTree | None) -> RunState:
+        """Found the runs, or take up the stored ones with their history."""
+        self._batch.compile()
+        if self._stored is None:
+            return self._batch.found(self._slots, inherited)
 
-    def _start(self, inherited: PyTree | None) -> RunState:
-        self.batch.compile()
-        if self.stored is None:
-            return self.batch.found(self.slots, inherited)
-        history = self.stored.history(self.batch.columns)
-        self.history[: len(history), : history.shape[1]] = history
-        rows = self.stored.states(like=self.batch.state_shapes)
-        if len(history) < len(self.plan.runs):  # replicates have been added
-            new = self.batch.to_host(self.batch.found(self.slots, inherited), self.slots)
-            rows = jax.tree.map(lambda old, young: np.concatenate([old, young[len(old) :]]), rows, new)
-        states: RunState = self.batch.to_devices(rows, self.slots.places)
+        history = self._stored.history(self._batch.columns)
+        stored_runs, stored_generations, _ = history.shape
+        self._history[:stored_runs, :stored_generations] = history
+        on_host = self._stored.states(like=self._batch.state_shapes)
+        if stored_runs < len(self._plan.runs):  # replicates have been added
+            founded = self._to_host(self._batch.found(self._slots, inherited))
+            on_host = jax.tree.map(lambda old, new: np.concatenate([old, new[stored_runs:]]), on_host, founded)
+        states: RunState = self._batch.to_devices(on_host, self._slots.places)
         return states
 
-    def _on_host(self) -> Any:
-        """The states, without their populations."""
-        return self.batch.to_host(self.states._replace(populations={}), self.slots)
-
-    def _stopped(self, states: Any) -> NDArray[np.bool_]:
-        stages = self.batch.group.first.stage_count
-        return np.asarray((states.stages_passed >= stages) & self.schedule.stop_at_criterion)
-
     def _evolve(self, pace: Pace, report: Callable[[int], None]) -> None:
-        last, every = self.schedule.generations, self.schedule.snapshot_every
-        next_checkpoint, now = time.monotonic() + CHECKPOINT_SECONDS, self._on_host()
-        self._interruptibly(self.batch.program, "advance")  # so that compiling is not timed as evolving
-        while (active := (now.generation < last) & ~now.failed & ~self._stopped(now)).any():
-            report(int((last - now.generation[active].astype(int)).sum()))
-            level = int(now.generation[active].min())
-            if every and level % every == 0:
-                self._save_snapshot(level, now.generation == level)
-            until = min(last, level + pace.stride, (level // every + 1) * every if every else last)
-            began = time.monotonic()
-            states, records = self._interruptibly(
-                self.batch.advance, self.slots, self.states, np.full(len(active), until)
-            )
-            self.seconds += time.monotonic() - began
-            pace.update(until - level, time.monotonic() - began)
-            records = self.batch.to_host(records, self.slots)
-            for start in np.unique(now.generation[active & (now.generation < until)]):
-                rows = active & (now.generation == start)
-                self.history[rows, start:until] = records[rows, : until - start]
-            self.states = states  # only now, so that an interrupt never finds a state without its history
-            now = self._on_host()
-            if (began := time.monotonic()) > next_checkpoint:
-                self._checkpoint()
-                next_checkpoint = time.monotonic() + max(CHECKPOINT_SECONDS, 50 * (time.monotonic() - began))
+        """Runs may stand at different generations. Those that lag furthest decide how far each call goes."""
+        next_checkpoint = time.monotonic() + CHECKPOINT_SECONDS
+        self._interruptible.call(self._batch.program, "advance")  # so that compiling is not timed as evolving
+        while True:
+            progress = self._progress()
+            generation = np.asarray(progress.generation)
+            active = self._active(progress)
+            if not active.any():
+                break
+            left = self._schedule.generations - generation[active].astype(int)
+            report(int(left.sum()))
+
+            start = int(generation[active].min())
+            if self._takes_snapshot_at(start):
+                self._save_snapshot(start, present=generation == start)
+            end = min(start + pace.stride, self._next_stop_after(start))
+            seconds = self._advance(generation, active, end)
+            pace.update(end - start, seconds)
+
+            if time.monotonic() > next_checkpoint:
+                saving_seconds = self._checkpoint()
+                next_checkpoint = time.monotonic() + max(CHECKPOINT_SECONDS, saving_seconds / _SAVING_SHARE)
         report(0)
 
-    def _save_snapshot(self, generation: int, present: NDArray[np.bool_]) -> None:
-        genes = {role: population.genes for role, population in self.states.populations.items()}
-        of_present = jax.tree.map(lambda array: array[present], self.batch.to_host(genes, self.slots))
-        write_snapshot(self.folder.shard_path(self.plan.name, generation), self.plan.runs[present], of_present)
+    def _advance(self, generation: Int[np.ndarray, " runs"], active: Bool[np.ndarray, " runs"], end: int) -> float:
+        """Evolve the active runs as far as generation `end`, and give the seconds that it took."""
+        began = time.monotonic()
+        ends = np.full(len(active), end)
+        states, records = self._interruptible.call(self._batch.advance, self._slots, self._states, ends)
+        seconds = time.monotonic() - began
+        self._seconds += seconds
 
-    def _checkpoint(self) -> None:
-        self._as_shard(None).write(self.folder.shard_path(self.plan.name))
+        records = self._to_host(records)
+        moved = active & (generation < end)
+        for start in np.unique(generation[moved]):
+            rows = moved & (generation == start)
+            self._history[rows, start:end] = records[rows, : end - start]
+        self._states = states  # only now, so that an interrupt never finds a state without its history
+        return seconds
+
+    def _takes_snapshot_at(self, generation: int) -> bool:
+        every = self._schedule.snapshot_every
+        return every > 0 and generation % every == 0
+
+    def _next_stop_after(self, generation: int) -> int:
+        """The generation of the next snapshot, or the last."""
+        every = self._schedule.snapshot_every
+        if every == 0:
+            return self._schedule.generations
+        next_snapshot = (generation // every + 1) * every
+        return min(next_snapshot, self._schedule.generations)
+
+    def _to_host(self, tree: PyTree) -> PyTree:
+        return self._batch.to_host(tree, self._slots)
+
+    def _progress(self) -> RunState:
+        """The states on the host, without their populations."""
+        progress: RunState = self._to_host(self._states._replace(populations={}))
+        return progress
+
+    def _active(self, states: RunState) -> Bool[np.ndarray, " runs"]:
+        has_time_left = states.generation < self._schedule.generations
+        return np.asarray(has_time_left & ~states.failed & ~self._stopped(states))
+
+    def _stopped(self, states: RunState) -> Bool[np.ndarray, " runs"]:
+        has_passed_all_stages = states.stages_passed >= self._batch.group.first.stage_count
+        return np.asarray(has_passed_all_stages & self._schedule.stop_at_criterion)
+
+    def _save_snapshot(self, generation: int, present: Bool[np.ndarray, " runs"]) -> None:
+        genes = {role: population.genes for role, population in self._states.populations.items()}
+        of_present = jax.tree.map(lambda array: array[present], self._to_host(genes))
+        write_snapshot(self._folder.snapshot_path(self._plan.name, generation), self._plan.runs[present], of_present)
+
+    def _checkpoint(self) -> float:
+        """Save the runs as they stand, and give the seconds that it took."""
+        began = time.monotonic()
+        self._as_shard(champions=None).write(self._folder.shard_path(self._plan.name))
+        return time.monotonic() - began
 
     def _as_shard(self, champions: dict[str, Champion] | None) -> Shard:
-        states = self.batch.to_host(self.states, self.slots)
-        return self._checkpoints.shard(states, self.history, self._stopped(states), self.seconds, champions)
+        states = self._to_host(self._states)
+        return self._checkpoints.shard(states, self._history, self._stopped(states), self._seconds, champions)
 
     @functools.cached_property
     def _checkpoints(self) -> Checkpoints:
-        cells = self.cells.tolist()
-        setups = dict(zip(cells, self.setups, strict=True))
-        inputs = {cell: save_inputs(setup.task, self.folder) for cell, setup in setups.items()}
+        group = self._batch.group
+        distinct_cells = dict.fromkeys(self._cells)
+        inputs = {cell: save_inputs(self._experiment.setups[cell].task, self._folder) for cell in distinct_cells}
         return Checkpoints(
-            runs=self.plan.runs,
-            cells=cells,
-            genomes={cell: self._genomes(cell) for cell in setups},
-            inputs=[inputs[cell] for cell in cells],
-            columns=self.batch.columns,
-            device=f"{self.batch.mesh.size} × {self.batch.device.device_kind}",
-            versions=self.manifest.latest_versions,
-            first_versions=self.manifest.provenance["versions"],
-            earlier=self.stored,
+            runs=self._plan.runs,
+            cells=self._cells,
+            genomes={cell: genomes_of(group.cells[cell].task, group.anatomies) for cell in distinct_cells},
+            inputs=[inputs[cell] for cell in self._cells],
+            columns=self._batch.columns,
+            device=f"{self._batch.mesh.size} × {self._batch.device.device_kind}",
+            versions=self._manifest.latest_versions,
+            first_versions=self._manifest.first_versions,
+            earlier=self._stored,
         )
-
-    def _genomes(self, cell: int) -> dict[str, Genome]:
-        tasks = tasks_by_role(self.batch.group.cells[cell].task)
-        return {role: self.batch.group.anatomies[role].genome(task) for role, task in tasks.items()}

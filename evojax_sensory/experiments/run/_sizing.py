@@ -10,9 +10,9 @@ from ...engine import Batch, Group, traced_batches
 from ...errors import notify
 from ..design import Experiment
 from ..store import Folder, GroupPlan, store_runs_at_once, stored_runs_at_once
-from . import _limits
+from . import _memory
+from ._footprint import Footprint
 from ._hardware import Hardware
-from ._limits import Footprint
 
 
 class Sized(NamedTuple):
@@ -21,6 +21,8 @@ class Sized(NamedTuple):
 
 
 class Sizer:
+    """Sizes the groups of one experiment for the hardware, or as its folder says that they were sized."""
+
     def __init__(self, experiment: Experiment, folder: Folder, hardware: Hardware) -> None:
         self._schedule = experiment.schedule
         self._folder = folder
@@ -29,21 +31,24 @@ class Sizer:
     def check(self, group: Group) -> None:
         """Refuse a group of which not one run fits, without tracing it."""
         generations = self._schedule.generations
-        _limits.check_one_run(group, Footprint.guessed(group, generations), generations, self._hardware)
+        _memory.check_one_run(group, Footprint.guessed(group, generations), generations, self._hardware)
 
     def sized(self, group: Group) -> list[Sized]:
-        """The group, or each of the parts that it must be traced in."""
+        """Trace and size the group, or each of the parts that it must be traced in."""
 
         def first_guess(part: Group) -> int:
-            return self._batch_size(part, self._stored_size(part) or self._guessed_size(part))
+            shard_size = self._stored_size(part)
+            if shard_size is None:
+                shard_size = self._guessed_size(part)
+            return self._batch_size(part, shard_size)
 
         batches = traced_batches(group, first_guess, inherits=self._schedule.founders is not None)
         return [self._fitted(batch) for batch in batches]
 
     def record(self, batch: Batch, plan: GroupPlan) -> None:
-        """To be called when the batch is about to be run."""
+        """Keep how many runs the batch scores at once. To be called when it is about to be run."""
         description = self._description(batch, plan)
-        earlier = stored_runs_at_once(self._folder, plan.cells[0], description)
+        earlier = stored_runs_at_once(self._folder, plan, description)
         if earlier == batch.at_once:
             return
         if earlier is not None:
@@ -51,31 +56,33 @@ class Sizer:
                 f"These runs were scored {earlier} at a time, and now there is memory for {batch.at_once}. So they "
                 "will agree with unbroken runs in distribution, but perhaps not bit for bit."
             )
-        store_runs_at_once(self._folder, plan.cells[0], description, batch.at_once)
+        store_runs_at_once(self._folder, plan, description, batch.at_once)
 
     def _fitted(self, batch: Batch) -> Sized:
         group = batch.group
         run = Footprint.traced(batch, self._schedule.generations)
-        _limits.check_one_run(group, run, self._schedule.generations, self._hardware)
+        _memory.check_one_run(group, run, self._schedule.generations, self._hardware)
         plan = GroupPlan(list(group.cells), self._shard_size(group, run))
         size = self._batch_size(group, plan.runs_per_shard)
-        batch = batch.resized(size, stored_runs_at_once(self._folder, plan.cells[0], self._description(batch, plan)))
+        at_once = stored_runs_at_once(self._folder, plan, self._description(batch, plan))
+        batch = batch.resized(size, at_once)
 
-        fitting = _limits.runs_to_score_at_once(batch, run, self._hardware)
+        fitting = _memory.runs_to_score_at_once(batch, run, self._hardware)
         while fitting < batch.at_once:
             batch = batch.resized(size, fitting)
-            fitting = _limits.runs_to_score_at_once(batch, run, self._hardware)
+            fitting = _memory.runs_to_score_at_once(batch, run, self._hardware)
             if fitting < batch.at_once:  # the need is not in proportion, so creeping down could take many tracings
                 fitting = min(fitting, batch.at_once // 2)
         return Sized(batch, plan)
 
     def _shard_size(self, group: Group, run: Footprint) -> int:
-        fitting = min(self._guessed_size(group), _limits.runs_per_shard(run, self._hardware))
+        fitting = min(self._guessed_size(group), _memory.runs_per_shard(run, self._hardware))
         stored = self._stored_size(group)
         if stored is None:
             return fitting
-        _limits.check_stored_shard(self._batch_size(group, stored), run, self._hardware)
-        if self._hardware.most_runs not in (None, stored) and fitting != stored:
+        _memory.check_stored_shard(self._batch_size(group, stored), run, self._hardware)
+        another_was_asked_for = self._hardware.most_runs not in (None, stored)
+        if another_was_asked_for and fitting != stored:
             notify(
                 f"{self._folder.path} keeps the shards of {stored:,} runs that it began with. For "
                 f"{self._hardware.most_runs:,}, choose another folder."
@@ -83,15 +90,16 @@ class Sizer:
         return stored
 
     def _guessed_size(self, group: Group) -> int:
-        return _limits.runs_per_shard(Footprint.guessed(group, self._schedule.generations), self._hardware)
+        return _memory.runs_per_shard(Footprint.guessed(group, self._schedule.generations), self._hardware)
 
     def _stored_size(self, group: Group) -> int | None:
-        return self._stored_sizes.get(next(iter(group.cells)))
+        first_cell = next(iter(group.cells))
+        return self._stored_sizes.get(first_cell)
 
     @functools.cached_property
     def _stored_sizes(self) -> dict[int, int]:
-        """By each group's first cell."""
-        return {plan.cells[0]: plan.runs_per_shard for plan in self._folder.groups() or []}
+        """The runs in a shard of each stored group, by its first cell."""
+        return {plan.cells[0]: plan.runs_per_shard for plan in self._folder.groups()}
 
     def _batch_size(self, group: Group, shard_size: int) -> int:
         return min(shard_size, self._schedule.replicates * len(group.cells))

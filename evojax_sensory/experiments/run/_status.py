@@ -1,14 +1,15 @@
 """How far an experiment has come."""
 
-import collections
 import os
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
 from ...errors import notify
-from ..store import DamagedFile, Folder, Shard, ShardPlan
+from ..store import Folder, Shard
 from ._slurm_commands import SlurmRefused
 from ._slurm_queue import queued_shards
+from ._work import Work
 
 
 class Status(NamedTuple):
@@ -23,63 +24,36 @@ class Status(NamedTuple):
 
     @property
     def is_over(self) -> bool:
-        return not (self.running or self.queued or self.missing)
-
-
-class _ShardProgress(NamedTuple):
-    name: str
-    unfinished: int  # runs, as are the next two
-    done: int = 0
-    failed: int = 0
-    generations_lived: int = 0  # summed over the runs, as is the next
-    generations_left: int = 0
-    seconds: float = 0.0
+        return self.running + self.queued + self.missing == 0
 
 
 def status(folder: str | os.PathLike[str], *, ask_slurm: bool = True) -> Status:
     """Count an experiment's runs by their state. It is safe to ask while they are running."""
     files = Folder(Path(folder).expanduser().absolute())
     manifest = files.manifest()
-    shards = [_progress(files, plan, manifest.generations) for plan in files.shards(manifest)]
-    unfinished = [shard for shard in shards if shard.unfinished]
-    running = {shard.name for shard in unfinished if files.is_locked(shard.name)}
-    waiting = _waiting(files, {shard.name for shard in unfinished} - running, ask_slurm)
+    shards = {}
+    for plan in files.shards(manifest):
+        stored = Shard.read_progress(files.shard_path(plan.name))
+        shards[plan.name] = Work.in_shard(plan, stored, manifest.generations)
 
-    counts = collections.Counter[str]()
-    for shard in shards:
-        counts.update(done=shard.done, failed=shard.failed)
-        if shard.name in running:
-            counts["running"] += shard.unfinished
-        elif shard.name in waiting:
-            counts["queued"] += shard.unfinished
-    counts["missing"] = manifest.run_count - counts.total()
-    return Status(**counts, seconds_left=_seconds_left(shards, workers=max(1, len(running))))
+    unfinished_shards = {name for name, work in shards.items() if work.unfinished}
+    running_shards = {name for name in unfinished_shards if files.is_locked(name)}
+    waiting_shards = _waiting(files, unfinished_shards - running_shards, ask_slurm)
 
-
-def _progress(files: Folder, plan: ShardPlan, generations: int) -> _ShardProgress:
-    try:
-        shard = Shard.read_progress(files.shard_path(plan.name))
-    except DamagedFile:
-        shard = None
-    if shard is None:
-        return _ShardProgress(plan.name, len(plan.runs), generations_left=generations * len(plan.runs))
-    finished = shard.finished(generations)
-    is_over = finished | shard.failed
-    unfinished = len(plan.runs) - int(is_over.sum())
-    return _ShardProgress(
-        plan.name,
-        unfinished,
-        done=int(finished.sum()),
-        failed=int(shard.failed.sum()),
-        generations_lived=int(shard.generation.sum()),
-        generations_left=generations * unfinished - int(shard.generation[~is_over].sum()),
-        seconds=shard.seconds,
-    )
+    done = sum(work.done for work in shards.values())
+    failed = sum(work.failed for work in shards.values())
+    running = sum(shards[name].unfinished for name in running_shards)
+    queued = sum(shards[name].unfinished for name in waiting_shards)
+    missing = manifest.run_count - done - failed - running - queued
+    seconds_left = _seconds_left(shards.values(), workers=max(1, len(running_shards)))
+    return Status(done, running, queued, failed, missing, seconds_left)
 
 
 def _waiting(files: Folder, idle: set[str], ask_slurm: bool) -> set[str]:
     """Those of the idle shards that a process will come to."""
-    if not idle or files.is_locked():
+    if not idle:
+        return set()
+    if files.is_locked():  # by a process that takes all shards in turn
         return idle
     if not ask_slurm:
         return set()
@@ -90,9 +64,9 @@ def _waiting(files: Folder, idle: set[str], ask_slurm: bool) -> set[str]:
         return set()
 
 
-def _seconds_left(shards: list[_ShardProgress], workers: int) -> float | None:
-    lived = sum(shard.generations_lived for shard in shards)
-    if not lived:
+def _seconds_left(shards: Collection[Work], workers: int) -> float | None:
+    lived = sum(work.generations_lived for work in shards)
+    if lived == 0:
         return None
-    seconds_each = sum(shard.seconds for shard in shards) / lived
-    return seconds_each * sum(shard.generations_left for shard in shards) / workers
+    seconds_per_generation = sum(work.seconds for work in shards) / lived
+    return seconds_per_generation * sum(work.generations_left for work in shards) / workers

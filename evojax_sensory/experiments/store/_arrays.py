@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from jaxtyping import ArrayLike
 from numpy.typing import NDArray
 
 from ...errors import InputError
@@ -16,17 +17,17 @@ Arrays = dict[str, NDArray[Any]]
 
 
 class DamagedFile(Exception):
-    pass
+    """A file of arrays is there, but cannot be read. Its path is the message."""
 
 
-def write_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
+def write_arrays(path: Path, arrays: Arrays) -> None:
     with write_atomically(path) as file, file.open("wb") as stream:
         np.savez(stream, allow_pickle=False, **arrays)
 
 
 @again_if_replaced
 def read_arrays(path: Path, skipping: tuple[str, ...] = ()) -> Arrays:
-    """All arrays, except those whose names begin with one of `skipping`."""
+    """Read all arrays, except those whose names begin with one of `skipping`."""
     try:
         with path.open("rb") as stream, np.load(stream) as file:
             return {name: file[name] for name in file.files if not name.startswith(skipping)}
@@ -35,7 +36,7 @@ def read_arrays(path: Path, skipping: tuple[str, ...] = ()) -> Arrays:
 
 
 def read_needed_arrays(path: Path) -> Arrays:
-    """For a file that running the experiment again would not restore."""
+    """Read a file that running the experiment again would not restore."""
     try:
         return read_arrays(path)
     except (DamagedFile, FileNotFoundError):
@@ -47,5 +48,6 @@ def under(prefix: str, arrays: Arrays) -> Arrays:
     return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
 
 
-def prefixed(prefix: str, arrays: Mapping[str, Any]) -> Arrays:
-    return {prefix + name: array for name, array in arrays.items()}
+def prefixed(prefix: str, arrays: Mapping[str, ArrayLike]) -> Arrays:
+    """The inverse of `under`."""
+    return {prefix + name: np.asarray(array) for name, array in arrays.items()}

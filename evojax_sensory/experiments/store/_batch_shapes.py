@@ -4,26 +4,34 @@ import json
 from pathlib import Path
 
 from ._folder import Folder
+from ._locks import FOREVER
+from ._plans import GroupPlan
 from ._rereading import again_if_replaced
-from ._writing import write_atomically
+from ._writing import write_json
 
 
-def stored_runs_at_once(folder: Folder, first_cell: int, batch: str) -> int | None:
-    """For the group that has this cell, in a batch of this description. None if there has been no such batch."""
-    return _read(folder).get(str(first_cell), {}).get(batch)
+def stored_runs_at_once(folder: Folder, group: GroupPlan, batch: str) -> int | None:
+    """The number that a batch of this description scored at once, or None if there has been no such batch."""
+    batches = _read(folder).get(_key_of(group), {})
+    return batches.get(batch)
 
 
-def store_runs_at_once(folder: Folder, first_cell: int, batch: str, runs: int) -> None:
-    with folder.lock("batches", patience=-1):
+def store_runs_at_once(folder: Folder, group: GroupPlan, batch: str, runs: int) -> None:
+    with folder.lock("batches", patience=FOREVER):
         groups = _read(folder)
-        groups.setdefault(str(first_cell), {})[batch] = runs
-        with write_atomically(_path(folder)) as file:
-            file.write_text(json.dumps(groups, indent=2), encoding="utf-8")
+        batches = groups.setdefault(_key_of(group), {})
+        batches[batch] = runs
+        write_json(_path(folder), groups, indent=2)
+
+
+def _key_of(group: GroupPlan) -> str:
+    return str(group.cells[0])
 
 
 @again_if_replaced
 def _read(folder: Folder) -> dict[str, dict[str, int]]:
-    return json.loads(_path(folder).read_bytes()) if _path(folder).exists() else {}
+    path = _path(folder)
+    return json.loads(path.read_bytes()) if path.exists() else {}
 
 
 def _path(folder: Folder) -> Path:

@@ -3,26 +3,38 @@
 import dataclasses
 import json
 from collections.abc import Mapping
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from jaxtyping import Bool, Float, Int, Shaped
 
 from ...engine import Champion, RunState, column
 from ...evolution import Genome
 from ...task import FOCAL
+from . import _array_names as names
 from ._arrays import Arrays
 from ._fronts import front_arrays
-from ._genes import describe_genome, gene_arrays
-from ._shards import HISTORY_ARRAY, JUDGEMENT, Shard, Versions, in_columns
+from ._genes import StoredGenome, describe_genomes, gene_arrays
+from ._provenance import Versions
+from ._shards import Shard, VersionHistory, in_columns
 from ._states import state_arrays
+
+
+class _Judgement(NamedTuple):
+    outcomes: list[str]  # the columns of the array of outcomes
+    arrays: Arrays
+
+
+class _DistinctGenomes(NamedTuple):
+    genomes: list[dict[str, StoredGenome]]
+    index_of_run: Int[np.ndarray, " runs"]
 
 
 @dataclasses.dataclass(frozen=True)
 class Checkpoints:
-    """What stays the same while one process evolves a shard."""
+    """What stays the same while one process evolves a shard. Its methods take states that are on the host."""
 
-    runs: NDArray[np.int64]
+    runs: Int[np.ndarray, " runs"]
     cells: list[int]  # of each run
     genomes: Mapping[int, Mapping[str, Genome]]  # by cell and role
     inputs: list[str]  # for each run, as `save_inputs` named them
@@ -35,96 +47,132 @@ class Checkpoints:
     def shard(
         self,
         states: RunState,
-        history: NDArray[np.float32],
-        stopped: NDArray[np.bool_],
+        history: Float[np.ndarray, "runs generations columns"],
+        stopped: Bool[np.ndarray, " runs"],
         seconds: float,
         champions: Mapping[str, Champion] | None,
     ) -> Shard:
         """`champions` has those of the runs that `unjudged` names, or is None if the runs are only being saved."""
         generation = np.asarray(states.generation)
-        history = history[:, : generation.max()]
-        history[np.arange(history.shape[1]) >= generation[:, None]] = np.nan
-        genomes, genome_of_run = self._distinct_genomes()
-        versions, reached = self._reached(generation)
-        outcomes, judgement = self._judgement(states, champions)
-        arrays: Arrays = {
-            "runs": self.runs,
-            HISTORY_ARRAY: history,
-            "stopped": stopped,
-            "genome": genome_of_run,
-            "reached": reached,
+        distinct = self._distinct_genomes()
+        version_history = self._version_history(generation)
+        judgement = self._judgement(states, champions)
+        arrays = {
+            names.RUNS: self.runs,
+            names.HISTORY: _lived_part(history, generation),
+            names.STOPPED: stopped,
+            names.GENOME: distinct.index_of_run,
+            names.REACHED: version_history.reached,
             **state_arrays(states),
-            **judgement,
+            **judgement.arrays,
         }
-        return Shard(arrays, self.columns, outcomes, genomes, self._inputs(states), seconds, self.device, versions)
+        return Shard(
+            arrays,
+            columns=self.columns,
+            outcomes=judgement.outcomes,
+            genomes=distinct.genomes,
+            inputs=self._inputs(states),
+            seconds=seconds,
+            device=self.device,
+            versions=version_history.versions,
+        )
 
-    def unjudged(self, states: RunState) -> NDArray[np.bool_]:
+    def unjudged(self, states: RunState) -> Bool[np.ndarray, " runs"]:
         """The runs that need a champion. A finished run is never scored again."""
-        return np.asarray(~self._still_judged(states) & ~np.asarray(states.failed))
+        failed = np.asarray(states.failed)
+        return np.asarray(~self._still_judged(states) & ~failed)
 
-    def _still_judged(self, states: RunState) -> NDArray[np.bool_]:
+    def _still_judged(self, states: RunState) -> Bool[np.ndarray, " runs"]:
+        """The runs that have not evolved since the earlier shard judged them."""
         if self.earlier is None:
             return np.zeros(len(self.runs), bool)
         has_not_moved = self._padded(self.earlier.generation) == states.generation
         return np.asarray(self._padded(self.earlier.judged) & has_not_moved)
 
     def _inputs(self, states: RunState) -> list[str]:
-        earlier = self.earlier.inputs if self.earlier else []
-        kept = self._still_judged(states)
-        return [earlier[row] if kept[row] else name for row, name in enumerate(self.inputs)]
+        """A run that keeps its champion also keeps the inputs on which that was judged."""
+        inputs = list(self.inputs)
+        if self.earlier is not None:
+            for row in np.flatnonzero(self._still_judged(states)):
+                inputs[row] = self.earlier.inputs[row]
+        return inputs
 
-    def _judgement(self, states: RunState, champions: Mapping[str, Champion] | None) -> tuple[list[str], Arrays]:
-        kept = self._still_judged(states)
-        old_names = self.earlier.outcomes if self.earlier else []
-        old_arrays = self.earlier.arrays if self.earlier else {}
-        old = {name: self._padded(array) for name, array in old_arrays.items() if name.startswith(JUDGEMENT)}
+    def _judgement(self, states: RunState, champions: Mapping[str, Champion] | None) -> _Judgement:
+        still_judged = self._still_judged(states)
+        old = self._earlier_judgement()
         if champions is None:
-            return old_names, old | {"judged": kept}
+            return _Judgement(old.outcomes, old.arrays | {names.JUDGED: still_judged})
+        new = _judgement_of(champions, failed=np.asarray(states.failed))
+        return _merged(old, new, keep_old=still_judged) if still_judged.any() else new
 
-        new_names, new = _champion_arrays(champions)
-        new["judged"] = ~np.asarray(states.failed)
-        if not kept.any():
-            return new_names, new
-
-        # Another version of the task may have recorded other outcomes.
-        names = list(dict.fromkeys([*new_names, *old_names]))
-        old["outcome"] = in_columns(old["outcome"], old_names, names)
-        new["outcome"] = in_columns(new["outcome"], new_names, names)
-        merged = {name: np.array(array) for name, array in new.items()}
-        for name, array in merged.items():
-            array[kept] = old[name][kept] if name in old else np.nan
-        return names, merged
-
-    def _distinct_genomes(self) -> tuple[list[dict[str, Any]], NDArray[np.int64]]:
-        texts = {
-            cell: json.dumps({role: describe_genome(genome) for role, genome in genomes.items()})
-            for cell, genomes in self.genomes.items()
-        }
-        distinct = list(dict.fromkeys(texts.values()))
-        return [json.loads(text) for text in distinct], np.array([distinct.index(texts[cell]) for cell in self.cells])
-
-    def _reached(self, generation: NDArray[np.int32]) -> tuple[list[Versions], NDArray[np.int32]]:
+    def _earlier_judgement(self) -> _Judgement:
         if self.earlier is None:
-            return [self.versions], generation[:, None]
-        versions, reached = self.earlier.reached(self.first_versions)
-        if versions[-1] == self.versions:
-            versions, reached = versions[:-1], reached[:, :-1]
-        return [*versions, self.versions], np.column_stack([self._padded(reached), generation])
+            return _Judgement([], {})
+        arrays = {
+            name: self._padded(array) for name, array in self.earlier.arrays.items() if name.startswith(names.JUDGEMENT)
+        }
+        return _Judgement(self.earlier.outcomes, arrays)
 
-    def _padded(self, array: NDArray[Any]) -> NDArray[Any]:
-        """With rows of zeros for the replicates that have been added."""
+    def _distinct_genomes(self) -> _DistinctGenomes:
+        """Most cells have the same genomes, which are then described once."""
+        text_of_cell = {cell: json.dumps(describe_genomes(genomes)) for cell, genomes in self.genomes.items()}
+        texts = list(dict.fromkeys(text_of_cell.values()))
+        index_of_run = np.array([texts.index(text_of_cell[cell]) for cell in self.cells])
+        return _DistinctGenomes([json.loads(text) for text in texts], index_of_run)
+
+    def _version_history(self, generation: Int[np.ndarray, " runs"]) -> VersionHistory:
+        if self.earlier is None:
+            return VersionHistory([self.versions], generation[:, None])
+        versions, reached = self.earlier.version_history(self.first_versions)
+        if versions[-1] == self.versions:  # then the last stretch goes on
+            versions = versions[:-1]
+            reached = reached[:, :-1]
+        return VersionHistory([*versions, self.versions], np.column_stack([self._padded(reached), generation]))
+
+    def _padded(self, array: Shaped[np.ndarray, " earlier_runs *shape"]) -> Shaped[np.ndarray, " runs *shape"]:
+        """An array of the earlier shard, with rows of zeros for the replicates that have been added."""
         added = np.zeros((len(self.runs) - len(array), *array.shape[1:]), array.dtype)
         return np.concatenate([array, added])
 
 
-def _champion_arrays(champions: Mapping[str, Champion]) -> tuple[list[str], Arrays]:
+def _lived_part(
+    history: Float[np.ndarray, "runs generations columns"], generation: Int[np.ndarray, " runs"]
+) -> Float[np.ndarray, "runs lived columns"]:
+    """A view of the history as far as any run has come. What a run has yet to live is set to NaN, in place."""
+    lived = history[:, : generation.max()]
+    is_to_come = np.arange(lived.shape[1]) >= generation[:, None]
+    lived[is_to_come] = np.nan
+    return lived
+
+
+def _judgement_of(champions: Mapping[str, Champion], failed: Bool[np.ndarray, " runs"]) -> _Judgement:
+    partners = [role for role in champions if role != FOCAL]
     scores = {}
-    arrays: dict[str, Any] = {}
-    for role in [FOCAL, *(role for role in champions if role != FOCAL)]:
-        score = champions[role].score
-        scores[column(role, "fitness")] = score.fitness
-        scores |= {column(role, name): values for name, values in score.measures.items()}
-        arrays |= gene_arrays(champions[role].genes, f"champion.{role}")
-    arrays["outcome"] = np.stack(list(scores.values()), axis=1)
-    arrays["outcome_nonfinite"] = np.sum([champion.nonfinite for champion in champions.values()], axis=0)
-    return list(scores), arrays | front_arrays(champions[FOCAL].front)
+    arrays: Arrays = {}
+    for role in [FOCAL, *partners]:
+        champion = champions[role]
+        scores[column(role, "fitness")] = champion.score.fitness
+        scores |= {column(role, name): values for name, values in champion.score.measures.items()}
+        arrays |= gene_arrays(champion.genes, names.champion_genes(role))
+    arrays[names.OUTCOME] = np.stack(list(scores.values()), axis=1)
+    arrays[names.OUTCOME_NONFINITE] = np.sum([champion.nonfinite for champion in champions.values()], axis=0)
+    arrays |= front_arrays(champions[FOCAL].front)
+    arrays[names.JUDGED] = ~failed
+    return _Judgement(list(scores), arrays)
+
+
+def _merged(old: _Judgement, new: _Judgement, keep_old: Bool[np.ndarray, " runs"]) -> _Judgement:
+    # Another version of the task may have recorded other outcomes.
+    outcomes = list(dict.fromkeys([*new.outcomes, *old.outcomes]))
+    old_arrays = _with_outcomes(old, outcomes)
+    merged = {}
+    for name, new_array in _with_outcomes(new, outcomes).items():
+        array = new_array.copy()
+        array[keep_old] = old_arrays[name][keep_old] if name in old_arrays else np.nan
+        merged[name] = array
+    return _Judgement(outcomes, merged)
+
+
+def _with_outcomes(judgement: _Judgement, outcomes: list[str]) -> Arrays:
+    values = in_columns(judgement.arrays[names.OUTCOME], judgement.outcomes, outcomes)
+    return judgement.arrays | {names.OUTCOME: values}

@@ -6,27 +6,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ...errors import InputError
 from ._locks import LockableFolder
 from ._manifest import Manifest
+from ._numbering import Integer
+from ._plans import GroupPlan, ShardPlan, plan_shards
 from ._rereading import again_if_replaced
-from ._writing import write_atomically
-
-
-class ShardPlan(NamedTuple):
-    """Runs of one group that are evolved together and kept in one file."""
-
-    name: str
-    group: int
-    runs: NDArray[np.int64]
-
-
-class GroupPlan(NamedTuple):
-    cells: list[int]
-    runs_per_shard: int
+from ._writing import write_atomically, write_json
 
 
 class PathRecord(NamedTuple):
@@ -34,22 +20,14 @@ class PathRecord(NamedTuple):
 
     group: int
     device: str
-    path: str
+    path: str  # the compiler's, such as "lanes" or "plain"
     reason: str
-
-
-def plan_shards(groups: list[GroupPlan], manifest: Manifest) -> list[ShardPlan]:
-    """Runs are numbered replicate by replicate, so more replicates move no run to another number or shard."""
-    shards = []
-    for index, (cells, size) in enumerate(groups):
-        runs = (np.arange(0, manifest.run_count, len(manifest.cells))[:, None] + cells).ravel()
-        parts = (runs[start : start + size] for start in range(0, len(runs), size))
-        shards += [ShardPlan(f"{index}-{number:05}", index, part) for number, part in enumerate(parts)]
-    return shards
 
 
 @dataclasses.dataclass(frozen=True)
 class Folder(LockableFolder):
+    """A result folder, which need not exist yet."""
+
     MANIFEST: ClassVar[str] = "experiment.toml"
 
     @property
@@ -68,9 +46,23 @@ class Folder(LockableFolder):
     def fingerprints_path(self) -> Path:
         return self.path / "fingerprints"
 
-    def shard_path(self, shard: str, generation: int | None = None) -> Path:
-        """A shard, or its snapshot of an earlier generation."""
-        return self.shards_path / (f"{shard}.npz" if generation is None else f"snapshots/{shard}-g{generation}.npz")
+    @property
+    def slurm_path(self) -> Path:
+        return self.path / "slurm"
+
+    @property
+    def _groups_path(self) -> Path:
+        return self.shards_path / "plan.json"
+
+    @property
+    def _path_records_path(self) -> Path:
+        return self.shards_path / "paths.json"
+
+    def shard_path(self, shard: str) -> Path:
+        return self.shards_path / f"{shard}.npz"
+
+    def snapshot_path(self, shard: str, generation: Integer) -> Path:
+        return self.shards_path / "snapshots" / f"{shard}-g{generation}.npz"
 
     def inputs_path(self, digest: str) -> Path:
         return self.shards_path / "inputs" / f"{digest}.npz"
@@ -81,38 +73,8 @@ class Folder(LockableFolder):
             raise InputError(f"{self.path} is not a result folder: it has no {self.MANIFEST}. Check the path.")
         return Manifest.read(self.manifest_path)
 
-    def groups(self) -> list[GroupPlan] | None:
-        file = self.shards_path / "plan.json"
-        if not file.exists():
-            return None
-        return [GroupPlan(entry["cells"], entry["runs_per_shard"]) for entry in json.loads(file.read_bytes())]
-
-    @again_if_replaced
-    def paths(self) -> list[PathRecord]:
-        """In the order in which they were chosen."""
-        file = self.shards_path / "paths.json"
-        entries = json.loads(file.read_bytes()) if file.exists() else []
-        return [PathRecord(entry["group"], entry["device"], entry["path"], entry["reason"]) for entry in entries]
-
-    def add_path(self, record: PathRecord) -> None:
-        records = [
-            {"group": each.group, "device": each.device, "path": each.path, "reason": each.reason}
-            for each in [*self.paths(), record]
-        ]
-        with write_atomically(self.shards_path / "paths.json") as file:
-            file.write_text(json.dumps(records, indent=2))
-
-    def shards(self, manifest: Manifest) -> list[ShardPlan]:
-        return plan_shards(self.groups() or [], manifest)
-
-    def require_empty(self) -> None:
-        if self.path.exists() and not self.path.is_dir():
-            raise InputError(f"{self.path} is a file. Results need a folder: choose another name.")
-        if others := sorted(each.name for each in self.path.glob("[!.]*")):
-            raise InputError(f"{self.path} holds other files, such as {others[0]}. Choose a new or empty folder.")
-
     def stored_manifest(self) -> Manifest | None:
-        """None if the folder is new. One that holds other files is refused."""
+        """The manifest, or None if the folder is new. A folder that holds other files is refused."""
         if self.manifest_path.exists():
             return self.manifest()
         self.require_empty()
@@ -122,13 +84,51 @@ class Folder(LockableFolder):
         with write_atomically(self.manifest_path) as file:
             file.write_text(manifest.as_toml(self.path), encoding="utf-8")
 
+    def groups(self) -> list[GroupPlan]:
+        """There are none until the experiment has been started."""
+        if not self._groups_path.exists():
+            return []
+        entries = json.loads(self._groups_path.read_bytes())
+        return [GroupPlan(entry["cells"], entry["runs_per_shard"]) for entry in entries]
+
     def write_groups(self, groups: list[GroupPlan]) -> None:
         entries = [{"cells": group.cells, "runs_per_shard": group.runs_per_shard} for group in groups]
-        with write_atomically(self.shards_path / "plan.json") as file:
-            file.write_text(json.dumps(entries))
+        write_json(self._groups_path, entries)
+
+    def shards(self, manifest: Manifest) -> list[ShardPlan]:
+        return plan_shards(self.groups(), manifest.numbering)
+
+    @again_if_replaced
+    def paths(self) -> list[PathRecord]:
+        """The compiler's paths that the runs have taken, in the order in which they were chosen."""
+        if not self._path_records_path.exists():
+            return []
+        entries = json.loads(self._path_records_path.read_bytes())
+        return [PathRecord(entry["group"], entry["device"], entry["path"], entry["reason"]) for entry in entries]
+
+    def add_path(self, added: PathRecord) -> None:
+        entries = [
+            {"group": record.group, "device": record.device, "path": record.path, "reason": record.reason}
+            for record in [*self.paths(), added]
+        ]
+        write_json(self._path_records_path, entries, indent=2)
 
     def keep_source(self, files: Mapping[str, bytes]) -> None:
-        """Nothing reads it but its user."""
+        """Keep the text of a user's task, by file name. It is there for the user: nothing here reads or runs it."""
         for name, text in files.items():
             with write_atomically(self.source_path / name) as file:
                 file.write_bytes(text)
+
+    def bytes_of_arrays(self) -> int:
+        """The size of the shards, snapshots and history that have been written so far."""
+        if not self.path.exists():
+            return 0
+        return sum(file.stat().st_size for file in self.path.rglob("*.n[pc]*"))  # .npz and .nc
+
+    def require_empty(self) -> None:
+        """Refuse a folder that holds any but hidden files."""
+        if self.path.exists() and not self.path.is_dir():
+            raise InputError(f"{self.path} is a file. Results need a folder: choose another name.")
+        others = sorted(file.name for file in self.path.glob("[!.]*"))
+        if others:
+            raise InputError(f"{self.path} holds other files, such as {others[0]}. Choose a new or empty folder.")

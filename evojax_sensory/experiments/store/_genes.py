@@ -6,33 +6,40 @@ from typing import Any
 import numpy as np
 
 from ...evolution import Bits, Choice, Genes, Genome, Real, Segment
-from ._arrays import Arrays
+from ._arrays import Arrays, prefixed, under
 
 StoredGenome = Sequence[Mapping[str, Any]]
+"""The name, shape, type and kind of each array that evolves."""
 
 
-def gene_arrays(genes: Genes, prefix: str) -> dict[str, Any]:
-    return {f"{prefix}.reals": genes.reals, f"{prefix}.words": genes.words, f"{prefix}.choices": genes.choices}
+def gene_arrays(genes: Genes, prefix: str) -> Arrays:
+    return prefixed(prefix, {"reals": genes.reals, "words": genes.words, "choices": genes.choices})
 
 
 def packed_genes(arrays: Arrays, prefix: str) -> Genes:
-    parts: list[Any] = [arrays[f"{prefix}.{name}"] for name in ("reals", "words", "choices")]
-    return Genes(*parts)
+    stored: dict[str, Any] = under(prefix, arrays)
+    return Genes(stored["reals"], stored["words"], stored["choices"])
 
 
-def describe_genome(genome: Genome) -> StoredGenome:
-    return [
-        {"name": segment.name, "shape": list(segment.shape), "dtype": segment.dtype, **_describe_kind(segment.kind)}
-        for segment in genome.segments
-    ]
+def describe_genomes(genomes: Mapping[str, Genome]) -> dict[str, StoredGenome]:
+    """The genome of each role, in a form that JSON can hold."""
+    described: dict[str, StoredGenome] = {}
+    for role, genome in genomes.items():
+        described[role] = [_describe_segment(segment) for segment in genome.segments]
+    return described
 
 
 def genome_described(entries: StoredGenome) -> Genome:
-    segments = [
-        Segment(entry["name"], tuple(entry["shape"]), entry["dtype"], _kind_described(entry["kind"], entry["options"]))
-        for entry in entries
-    ]
-    return Genome(tuple(segments))
+    return Genome(tuple(_segment_described(entry) for entry in entries))
+
+
+def _describe_segment(segment: Segment) -> dict[str, Any]:
+    return {"name": segment.name, "shape": list(segment.shape), "dtype": segment.dtype, **_describe_kind(segment.kind)}
+
+
+def _segment_described(entry: Mapping[str, Any]) -> Segment:
+    kind = _kind_described(entry["kind"], entry["options"])
+    return Segment(entry["name"], tuple(entry["shape"]), entry["dtype"], kind)
 
 
 def _describe_kind(kind: Real | Bits | Choice) -> dict[str, Any]:

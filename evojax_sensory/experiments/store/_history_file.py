@@ -1,146 +1,212 @@
-"""Writing results.nc: every run's records by generation, and its champion's genes."""
+"""results.nc: every run's records by generation, and its champion's genes."""
 
 import contextlib
+import enum
 import functools
-import io
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, Self
 
 import h5netcdf
 import h5py
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from jaxtyping import Bool, Int, Shaped
 
 from ...engine import column
-from ._genes import packed_genes
+from . import _array_names as names
 from ._manifest import FORMAT, Manifest
 from ._shards import Shard
+from ._writing import ErrorsOnClose
 
-STATES = "missing", "unfinished", "finished", "failed"
+
+class State(enum.IntEnum):
+    """How far a run has come, as the file's variable `state` has it."""
+
+    MISSING = 0
+    UNFINISHED = 1
+    FINISHED = 2
+    FAILED = 3
+
+
+STATES = tuple(state.name.lower() for state in State)
 """The meanings of the values of `state`."""
 
 
-class _Gene(NamedTuple):
-    role: str
-    path: str
+class RunCounts(NamedTuple):
+    """The file's whole numbers for each run. The fields are named as its variables are."""
 
-    @property
-    def name(self) -> str:
-        return f"champion.{column(self.role, self.path)}"
+    generations: Int[np.ndarray, " runs"]
+    state: Int[np.ndarray, " runs"]
+    champion_nonfinite: Int[np.ndarray, " runs"]
 
-
-@contextlib.contextmanager
-def history_file(path: Path, manifest: Manifest, shards: Iterable[Shard]) -> Iterator["HistoryFile"]:
-    """An empty file with room for the genes of these shards."""
-    with (
-        _ErrorsOnClose(path, "w+") as stream,
-        h5py.File(stream, "w", track_order=True) as plain,
-        h5netcdf.File(plain, "w") as file,
-    ):
-        yield HistoryFile(file, plain, manifest, *_contents(shards))
-
-
-class HistoryFile:
-    """Values go in through the `plain` HDF5 view of the same file, which is three times as quick."""
-
-    def __init__(
-        self, file: Any, plain: Any, manifest: Manifest, columns: list[str], gene_shapes: dict[_Gene, tuple[int, ...]]
-    ) -> None:
-        self.file, self.seconds, self.devices = file, 0.0, set[str]()
-        self._names = _variable_names({name: name for name in columns} | {gene: gene.name for gene in gene_shapes})
-        self._dataset = functools.cache(plain.__getitem__)
-        file.attrs.update(format=FORMAT, task=manifest.name)
-        for name, size in {"run": manifest.run_count, "generation": manifest.generations}.items():
-            file.dimensions[name] = size
-            file.create_variable(name, (name,), data=np.arange(size, dtype=np.int32))
-        for gene, shape in gene_shapes.items():
-            name = self._names[gene]
-            axes = {f"{name}.axis{axis}": size for axis, size in enumerate(shape)}
-            file.dimensions.update(axes)
-            file.create_variable(name, ("run", *axes), np.float32, fillvalue=np.float32("nan"))
-
-    def add(self, shard: Shard, finished: NDArray[np.bool_]) -> None:
-        self.seconds, self.devices = self.seconds + shard.seconds, self.devices | {shard.device}
-        for record, values in zip(shard.columns, np.moveaxis(shard.arrays["history"], -1, 0), strict=True):
-            name = self._names[record]
-            if name not in self.file.variables:
-                self.file.create_variable(name, ("run", "generation"), np.float32, fillvalue=np.float32("nan"))
-            self._put(name, shard.runs, values)
-        for index in np.unique(shard.arrays["genome"][finished]):
-            rows = np.flatnonzero(finished & (shard.arrays["genome"] == index))
-            for role in shard.genomes[index]:
-                genes = packed_genes(shard.arrays, f"champion.{role}").of(rows)
-                for name, values in shard.genome(rows[0], role).unpack(genes).items():
-                    self._put(self._names[_Gene(role, name)], shard.runs[rows], values)
-
-    def _put(self, name: str, runs: NDArray[np.int64], values: NDArray[Any]) -> None:
-        if values.size:
-            rows = slice(runs[0], runs[-1] + 1) if runs[-1] - runs[0] == len(runs) - 1 else runs
-            self._dataset(name)[(rows, *map(slice, values.shape[1:]))] = values.astype(np.float32)
-
-    def describe(self, table: pd.DataFrame, counts: dict[str, NDArray[np.int32]]) -> None:
-        coordinates = []
-        for name in table.columns[1:]:
-            numeric = table[name].dtype.kind in "if"
-            values = table[name].to_numpy() if numeric else table[name].fillna("").astype(str).to_numpy(object)
-            taken = name in self.file.variables or name in self.file.dimensions or name in counts
-            coordinates.append(f"swept_{name}" if taken else name)
-            self.file.create_variable(
-                coordinates[-1], ("run",), values.dtype if numeric else h5py.string_dtype(), values
-            )
-        for name, numbers in counts.items():
-            self.file.create_variable(name, ("run",), data=numbers)
-        self.file["state"].attrs.update(flag_values=np.arange(4, dtype=np.int32), flag_meanings=" ".join(STATES))
-        self.file.attrs.update(
-            coordinates=" ".join(coordinates), seconds=self.seconds, devices=", ".join(sorted(self.devices)) or "none"
+    @classmethod
+    def of_missing_runs(cls, runs: int) -> Self:
+        return cls(
+            generations=np.zeros(runs, np.int32),
+            state=np.full(runs, State.MISSING, np.int32),
+            champion_nonfinite=np.zeros(runs, np.int32),
         )
 
 
-def _contents(shards: Iterable[Shard]) -> tuple[list[str], dict[_Gene, tuple[int, ...]]]:
-    """What is recorded, and the shape that holds an array of genes in every cell. Smaller ones are padded with NaN."""
+class Contents(NamedTuple):
+    """What the file says of itself and of the tables that were written with it."""
+
+    made_from: set[str]  # marks of the shards
+    tables: list[str]  # the names of their files
+
+
+class _GeneArray(NamedTuple):
+    role: str
+    path: str
+
+
+_Variable = str | _GeneArray  # a column of the history, or an array of the champions' genes
+
+
+class _Layout(NamedTuple):
+    columns: list[str]
+    gene_shapes: dict[_GeneArray, tuple[int, ...]]
+
+
+def read_contents(path: Path) -> Contents | None:
+    """Gives None if the file is missing or damaged."""
+    try:
+        with path.open("rb") as stream, h5py.File(stream) as file:
+            made_from = file.attrs["made_from"]
+            tables = file.attrs.get("tables", "")
+    except (OSError, KeyError):
+        return None
+    return Contents(set(made_from.split()), tables.split())
+
+
+class HistoryFile:
+    """A file that is being written. Values go in through its plain HDF5 view, which is three times as quick."""
+
+    def __init__(self, file: h5netcdf.File, plain_view: h5py.File, manifest: Manifest, layout: _Layout) -> None:
+        self._file = file
+        self._dataset = functools.cache(plain_view.__getitem__)
+        self._names = _variable_names(layout)
+        self._seconds = 0.0
+        self._devices: set[str] = set()
+
+        file.attrs.update(format=FORMAT, task=manifest.name)
+        self._create_coordinate("run", manifest.run_count)
+        self._create_coordinate("generation", manifest.generations)
+        for gene_array, shape in layout.gene_shapes.items():
+            name = self._names[gene_array]
+            axes = {f"{name}.axis{axis}": size for axis, size in enumerate(shape)}
+            file.dimensions.update(axes)
+            self._create_floats(name, ("run", *axes))
+
+    def add(self, shard: Shard, finished: Bool[np.ndarray, " runs"]) -> None:
+        self._seconds += shard.seconds
+        self._devices.add(shard.device)
+        self._add_records(shard)
+        genome_of_run = shard.arrays[names.GENOME]
+        for genome in np.unique(genome_of_run[finished]):
+            self._add_champions(shard, rows=np.flatnonzero(finished & (genome_of_run == genome)))
+
+    def finish(self, described: pd.DataFrame, counts: RunCounts, contents: Contents) -> None:
+        """Add what is known once every shard is in. `described` has each run's number, replicate and settings."""
+        coordinates = []
+        for name in described.columns.drop("run"):
+            is_taken = name in self._file.variables or name in self._file.dimensions or name in counts._fields
+            coordinate = f"swept_{name}" if is_taken else name
+            self._create_labels(coordinate, described[name])
+            coordinates.append(coordinate)
+        for name, numbers in counts._asdict().items():
+            self._file.create_variable(name, ("run",), data=numbers)
+        self._file["state"].attrs.update(flag_values=np.array(list(State), np.int32), flag_meanings=" ".join(STATES))
+        self._file.attrs.update(
+            coordinates=" ".join(coordinates),
+            seconds=self._seconds,
+            devices=", ".join(sorted(self._devices)) if self._devices else "none",
+            made_from=" ".join(sorted(contents.made_from)),
+            tables=" ".join(contents.tables),
+        )
+
+    def _add_records(self, shard: Shard) -> None:
+        history = shard.arrays[names.HISTORY]
+        for place, record in enumerate(shard.columns):
+            name = self._names[record]
+            if name not in self._file.variables:
+                self._create_floats(name, ("run", "generation"))
+            self._put(name, shard.runs, history[..., place])
+
+    def _add_champions(self, shard: Shard, rows: Int[np.ndarray, " rows"]) -> None:
+        """The runs in these rows have the same genomes."""
+        for role in shard.roles:
+            genome = shard.genome(int(rows[0]), role)
+            genes = shard.packed_champions(role).of(rows)
+            for path, values in genome.unpack(genes).items():
+                self._put(self._names[_GeneArray(role, path)], shard.runs[rows], values)
+
+    def _put(self, name: str, runs: Int[np.ndarray, " runs"], values: Shaped[np.ndarray, " runs *shape"]) -> None:
+        """Where the variable is larger than the values, the rest of it stays NaN."""
+        if values.size == 0:
+            return
+        are_consecutive = runs[-1] - runs[0] == len(runs) - 1
+        rows = slice(runs[0], runs[-1] + 1) if are_consecutive else runs  # HDF5 writes a slice more quickly
+        corner = [slice(size) for size in values.shape[1:]]
+        self._dataset(name)[rows, *corner] = values.astype(np.float32)
+
+    def _create_coordinate(self, name: str, size: int) -> None:
+        self._file.dimensions[name] = size
+        self._file.create_variable(name, (name,), data=np.arange(size, dtype=np.int32))
+
+    def _create_floats(self, name: str, dimensions: tuple[str, ...]) -> None:
+        self._file.create_variable(name, dimensions, np.float32, fillvalue=np.float32("nan"))
+
+    def _create_labels(self, name: str, labels: pd.Series) -> None:
+        is_numeric = labels.dtype.kind in "if"
+        if is_numeric:
+            numbers = labels.to_numpy()
+            self._file.create_variable(name, ("run",), numbers.dtype, numbers)
+        else:
+            texts = labels.fillna("").astype(str).to_numpy(object)
+            self._file.create_variable(name, ("run",), h5py.string_dtype(), texts)
+
+
+@contextlib.contextmanager
+def history_file(path: Path, manifest: Manifest, shards: Iterable[Shard]) -> Iterator[HistoryFile]:
+    """Open an empty file with room for these shards, of which only the descriptions are read."""
+    with (
+        ErrorsOnClose(path, "w+") as stream,
+        h5py.File(stream, "w", track_order=True) as plain_view,
+        h5netcdf.File(plain_view, "w") as file,
+    ):
+        yield HistoryFile(file, plain_view, manifest, _layout_for(shards))
+
+
+def _layout_for(shards: Iterable[Shard]) -> _Layout:
+    """Each array of genes gets a shape that is large enough for every cell."""
     columns: dict[str, None] = {}
-    shapes: dict[_Gene, tuple[int, ...]] = {}
+    shapes: dict[_GeneArray, tuple[int, ...]] = {}
     for shard in shards:
         columns |= dict.fromkeys(shard.columns)
         for role, segments in shard.genomes[0].items():
             for segment in segments:
-                gene = _Gene(role, segment["name"])
+                gene_array = _GeneArray(role, segment["name"])
                 shape = tuple(segment["shape"])
-                shapes[gene] = tuple(map(max, shape, shapes.get(gene, shape)))
-    return list(columns), shapes
+                largest = shapes.get(gene_array, shape)
+                shapes[gene_array] = tuple(max(sizes) for sizes in zip(shape, largest, strict=False))
+    return _Layout(list(columns), shapes)
 
 
-def _variable_names(wanted: dict[str | _Gene, str]) -> dict[str | _Gene, str]:
+def _variable_names(layout: _Layout) -> dict[_Variable, str]:
     """A slash would open a group, and becomes an underscore. A name that is then taken gets another at its end."""
-    names = {}
+    wanted: dict[_Variable, str] = {name: name for name in layout.columns}
+    for gene_array in layout.gene_shapes:
+        wanted[gene_array] = f"champion.{column(gene_array.role, gene_array.path)}"
+
+    without_slashes_first = sorted(wanted, key=lambda variable: "/" in wanted[variable])
+    given = {}
     taken = set()
-    for content in sorted(wanted, key=lambda content: "/" in wanted[content]):
-        name = wanted[content].replace("/", "_")
+    for variable in without_slashes_first:
+        name = wanted[variable].replace("/", "_")
         while name in taken:
             name += "_"
-        names[content] = name
+        given[variable] = name
         taken.add(name)
-    return names
-
-
-class _ErrorsOnClose(io.FileIO):
-    """HDF5 crashes the process when a write fails, as on a full disk, so it is told only once it has finished."""
-
-    error: OSError | None = None
-
-    def write(self, data: Any) -> int:
-        left = memoryview(data).cast("B")
-        size = len(left)
-        try:
-            while left and self.error is None:
-                left = left[super().write(left) :]
-        except OSError as error:
-            self.error = error
-        return size
-
-    def __exit__(self, *details: Any) -> None:
-        super().__exit__(*details)
-        if self.error is not None:
-            raise self.error
+    return given

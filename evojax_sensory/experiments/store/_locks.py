@@ -17,19 +17,26 @@ import filelock
 from ...errors import InputError
 from ._writing import PARTIAL
 
+FOREVER = -1
+"""A patience that never runs out."""
+
+_WHOLE_FOLDER = "folder"
 _LEASE_SECONDS = 30.0  # for which a lease must be seen to stand still before it is taken over
 _FORSAKEN_SECONDS = 120.0  # a lease this old needs no watching, even allowing for caches and for clocks that differ
+_LEASES_TO_WAIT = 1.2  # a little over one, so that a dead holder's lease is seen to lapse
 _POLL_SECONDS = 0.05
 _PARTIAL_SECONDS = 3600.0  # nothing that is still being written rests for so long
 
 
 @dataclasses.dataclass(frozen=True)
 class LockableFolder:
+    """A folder with locks that are known by name."""
+
     path: Path
 
     @contextlib.contextmanager
-    def lock(self, name: str = "folder", patience: float = 0.5) -> Iterator[None]:
-        """Be the only writer of the folder, or of one shard. A negative `patience`, in seconds, never runs out."""
+    def lock(self, name: str = _WHOLE_FOLDER, patience: float = 0.5) -> Iterator[None]:
+        """Be the only writer of the folder, or of one shard. Another writer is awaited for `patience` seconds."""
         with contextlib.ExitStack() as held:
             try:
                 held.enter_context(filelock.FileLock(self._locks / name, timeout=patience))
@@ -42,13 +49,14 @@ class LockableFolder:
 
     @contextlib.contextmanager
     def sole_writer(self) -> Iterator[None]:
+        """Lock the folder, and make sure that no shard is locked. Jobs on a cluster lock only their own shards."""
         with self.lock():
-            for shard in self._locks.glob("[0-9]*"):  # jobs on a cluster lock only their own shards
+            for shard in self._locks.glob("[0-9]*"):
                 with self.lock(shard.name):
                     pass
             yield
 
-    def is_locked(self, name: str = "folder") -> bool:
+    def is_locked(self, name: str = _WHOLE_FOLDER) -> bool:
         if self._is_leased_by_another_node(name):
             return True
         if not os.access(self._locks / name, os.W_OK):
@@ -60,7 +68,7 @@ class LockableFolder:
             return True
 
     def remove_partial_files(self) -> None:
-        """Those that a killed process left. A fresh one may be a live writer's, since a report needs no lock."""
+        """Remove those that a killed process left. A fresh one may be a report's, which is written without a lock."""
         for file in self.path.rglob(f".*{PARTIAL}"):
             if _seconds_untouched(file) > _PARTIAL_SECONDS:
                 file.unlink(missing_ok=True)
@@ -77,8 +85,10 @@ class LockableFolder:
         marker = Path(lease.lock_file)
         if _seconds_untouched(marker) > _FORSAKEN_SECONDS or _stays_unsigned(lease):
             marker.unlink(missing_ok=True)
-        long_enough_to_lapse = patience + 1.2 * _LEASE_SECONDS
-        return lease.acquire(timeout=patience if patience < 0 else long_enough_to_lapse)
+        if patience < 0:
+            return lease.acquire(timeout=FOREVER)
+        long_enough_to_lapse = patience + _LEASES_TO_WAIT * _LEASE_SECONDS
+        return lease.acquire(timeout=long_enough_to_lapse)
 
     def _is_leased_by_another_node(self, name: str) -> bool:
         lease = self._lease(name)
@@ -100,7 +110,7 @@ def _stays_unsigned(lease: filelock.SoftFileLease) -> bool:
 
 
 def _seconds_untouched(file: Path) -> float:
-    """0 for a file that is not there, since another process may be about to make it."""
+    """Gives 0 for a file that is not there, since another process may be about to make it."""
     try:
         return time.time() - file.stat().st_mtime
     except FileNotFoundError:

@@ -4,14 +4,16 @@ import dataclasses
 import tomllib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NotRequired, Self, TypedDict
+from typing import Any, Literal, Self
 
 import tomli_w
 
 from ...errors import InputError
+from ...evolution import GeneticAlgorithm
 from ...settings import NONE
 from ._numbering import RunNumbering
-from ._places import with_present_places, with_relative_places
+from ._places import Document, with_present_places, with_relative_places
+from ._provenance import FULL_PRECISION, Provenance, Versions, versions_used, with_history_of
 
 FORMAT = 2
 """The version of the result folder's layout. Format 1 has no fingerprints, no source, and only absolute paths."""
@@ -19,26 +21,11 @@ FORMAT = 2
 SCHEDULE_KEYS = ("generations", "population", "replicates", "seed", "snapshot_every", "stop_at_criterion", "founders")
 CRITERION_DEFAULTS = {"criterion": NONE, "criterion_generations": 1}
 
-
-class Provenance(TypedDict):
-    """What an experiment was made from. Keys that are not required are absent from format 1."""
-
-    task_class: str
-    task_summary: str
-    started: str
-    float: str  # the type of real numbers
-    products: NotRequired[str]  # the precision of matrix products
-    versions: dict[str, str]  # those that it began with
-    resumed_with: NotRequired[list[dict[str, str]]]
-    algorithm_revisions: NotRequired[dict[str, int]]
-    units: dict[str, str]
-    inputs: dict[str, str]  # a digest of each file, by its path
-    founding_genes: NotRequired[str]  # a digest
-    python_settings: Iterable[str]  # the names of those that were given a value that TOML cannot hold
-    python_defaults: NotRequired[list[str]]  # and of those that have such a value by default
+_FIRST_REVISION = 1
 
 
-def read_document(path: Path) -> dict[str, Any]:
+def read_document(path: Path) -> Document:
+    """Read an experiment's TOML file, whether a run or a user wrote it."""
     try:
         document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
@@ -50,35 +37,15 @@ def read_document(path: Path) -> dict[str, Any]:
     return with_present_places(document, path.parent)
 
 
-def is_plain(value: Any) -> bool:
-    """Whether TOML can hold a value."""
-    return all(map(is_plain, value)) if isinstance(value, tuple) else isinstance(value, int | float | str | Path | None)
-
-
-def as_toml_value(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return list(map(as_toml_value, value))
-    if isinstance(value, Path):
-        return str(value)
-    return NONE if value is None else value
-
-
-def from_toml_value(value: Any) -> Any:
-    """TOML has neither tuples nor None."""
-    if isinstance(value, list):
-        return tuple(map(from_toml_value, value))
-    return None if value == NONE else value
-
-
 @dataclasses.dataclass(frozen=True)
 class Manifest:
     """An experiment as its folder keeps it. It can be read without the task. Its paths are absolute."""
 
-    task: str | None
+    task: str | None  # as the command would name it, if it can
     schedule: dict[str, Any]
-    settings: dict[str, Any]
+    settings: dict[str, Any]  # the task's
     algorithm: dict[str, Any]
-    cells: list[dict[str, Any]]
+    cells: list[dict[str, Any]]  # the swept values of each cell
     provenance: Provenance
     stages: dict[str, list[float]]
 
@@ -108,20 +75,32 @@ class Manifest:
             "cells": self.cells if self.swept else None,
             "settings": self.settings,
             "algorithm": self.algorithm,
-            "stages": self.stages or None,
+            "stages": self.stages if self.stages else None,
             "provenance": self.provenance,
         }
         present = {key: value for key, value in document.items() if value is not None}
         return tomli_w.dumps(with_relative_places(present, folder))
 
+    def continuing(self, stored: "Manifest") -> Self:
+        """This experiment as a continuation of a stored one, whose history it takes over."""
+        task = stored.task if self.task is None else self.task
+        return dataclasses.replace(self, task=task, provenance=with_history_of(stored.provenance, self.provenance))
+
     @property
     def name(self) -> str:
-        is_installed = self.task is not None and ".py" not in self.task
-        return str(self.task if is_installed else self.provenance["task_class"].rpartition(".")[2])
+        """The name of an installed task, or else that of the task's class."""
+        if self.task is not None and ".py" not in self.task:
+            return self.task
+        _, _, class_name = self.provenance["task_class"].rpartition(".")
+        return class_name
 
     @property
     def swept(self) -> list[str]:
-        return list(dict.fromkeys(name for cell in self.cells for name in cell))
+        """The names of the settings that any cell gives a value."""
+        names: dict[str, None] = {}
+        for cell in self.cells:
+            names |= dict.fromkeys(cell)
+        return list(names)
 
     @property
     def generations(self) -> int:
@@ -136,23 +115,70 @@ class Manifest:
         return self.numbering.run_count
 
     @property
-    def latest_versions(self) -> dict[str, str]:
-        return [self.provenance["versions"], *self.provenance.get("resumed_with", [])][-1]
-
-    @property
     def stage_settings(self) -> list[dict[str, float]]:
         """The values of the staged settings in each stage."""
-        return [dict(zip(self.stages, row, strict=True)) for row in zip(*self.stages.values(), strict=True)]
+        values_by_stage = zip(*self.stages.values(), strict=True)
+        return [dict(zip(self.stages, values, strict=True)) for values in values_by_stage]
 
-    def schedule_of(self, cell: int, name: str) -> int:
-        """The "seed" or the "population" of a cell. Where the task has a setting of that name, the bare one is its."""
-        swept = self.cells[cell]
-        if f"schedule.{name}" in swept:
-            return int(swept[f"schedule.{name}"])
-        return int(swept[name] if name in swept and name not in self.settings else self.schedule[name])
+    def schedule_of(self, cell: int, name: Literal["seed", "population"]) -> int:
+        """A cell's seed or population, either of which may be swept."""
+        prefixed_name = f"schedule.{name}"
+        if prefixed_name in self.cells[cell]:
+            return int(self.cells[cell][prefixed_name])
+        return int(self._swept_or(self.schedule[name], cell, name))
+
+    def algorithm_of(self, cell: int) -> str:
+        """The kind of a cell's algorithm."""
+        unswept = self.algorithm.get("kind", GeneticAlgorithm.kind)  # the earliest folders name none
+        return str(self._swept_or(unswept, cell, "algorithm"))
+
+    def _swept_or(self, unswept: object, cell: int, name: str) -> Any:
+        """Where the task has a setting of the same name, it is the task's that the cell sweeps."""
+        if name in self.settings:
+            return unswept
+        return self.cells[cell].get(name, unswept)
 
     def runs_by_cell(self, runs: Iterable[int]) -> dict[int, list[int]]:
+        numbering = self.numbering
         by_cell: dict[int, list[int]] = {}
         for run in runs:
-            by_cell.setdefault(run % len(self.cells), []).append(run)
+            by_cell.setdefault(numbering.cell_of(run), []).append(run)
         return by_cell
+
+    @property
+    def first_versions(self) -> Versions:
+        return versions_used(self.provenance)[0]
+
+    @property
+    def latest_versions(self) -> Versions:
+        return versions_used(self.provenance)[-1]
+
+    @property
+    def float_type(self) -> str:
+        return self.provenance["float"]
+
+    @property
+    def matmul_precision(self) -> str:
+        return self.provenance.get("products", FULL_PRECISION)
+
+    @property
+    def input_digests(self) -> dict[str, str]:
+        """A digest of each input file, by its path."""
+        return self.provenance["inputs"]
+
+    @property
+    def founders_digest(self) -> str | None:
+        """A digest of the populations that the runs are founded from, if there is one."""
+        return self.provenance.get("founding_genes")
+
+    @property
+    def python_settings(self) -> list[str]:
+        """The settings that were given a value that TOML cannot hold, such as a function or an array."""
+        return list(self.provenance["python_settings"])
+
+    @property
+    def algorithm_revisions(self) -> dict[str, int]:
+        """The revision of the breeding rule of each kind of algorithm that the experiment uses."""
+        kinds = [self.algorithm_of(cell) for cell in range(len(self.cells))]
+        recorded = self.provenance.get("algorithm_revisions", {})
+        return dict.fromkeys(kinds, _FIRST_REVISION) | recorded

@@ -6,7 +6,10 @@ import numpy as np
 from jaxtyping import Int
 from numpy.typing import NDArray
 
-Numbers = TypeVar("Numbers", int, NDArray[np.integer])
+Integer = int | np.integer
+"""A run or a generation as users give it: one that is taken from a table is NumPy's."""
+
+Numbers = TypeVar("Numbers", int, np.integer, NDArray[np.integer])
 
 
 class RunNumbering(NamedTuple):
@@ -32,8 +35,8 @@ class RunNumbering(NamedTuple):
         return run // self.cells
 
     def run_of(self, replicate: Numbers, cell: Numbers) -> Numbers:
-        first: Numbers = replicate * self.cells
-        return first + cell
+        run: Numbers = replicate * self.cells + cell
+        return run
 
     def table(self) -> Int[np.ndarray, "replicates cells"]:
         """The number of every run."""

@@ -12,17 +12,20 @@ Document = dict[str, Any]
 
 
 def with_relative_places(document: Document, folder: Path) -> Document:
-    named = [*document["provenance"]["inputs"], document.get("task", "")]
-    relative = {place: _relative(place, folder) for place in named if Path(place).is_absolute()}
-    rewritten: Document = _replaced(document, relative)
-    rewritten["provenance"]["places"] = {near: far for far, near in relative.items()}
+    """A document as it is written in this folder."""
+    places = [*document["provenance"]["inputs"], document.get("task", "")]
+    relative_of = {place: _relative(place, folder) for place in places if Path(place).is_absolute()}
+    rewritten: Document = _replaced(document, relative_of)
+    rewritten["provenance"]["places"] = {relative: absolute for absolute, relative in relative_of.items()}
     return rewritten
 
 
 def with_present_places(document: Document, folder: Path) -> Document:
+    """A document that was read in this folder, with absolute paths to where its files are now."""
     provenance = document.get("provenance")
     places = provenance.pop("places", {}) if isinstance(provenance, dict) else {}
-    rewritten: Document = _replaced(document, {near: _present(near, far, folder) for near, far in places.items()})
+    present_of = {relative: _present(relative, original, folder) for relative, original in places.items()}
+    rewritten: Document = _replaced(document, present_of)
     return rewritten
 
 
@@ -32,21 +35,26 @@ def _relative(place: str, folder: Path) -> str:
     return os.path.relpath(path.parent.resolve() / path.name, folder.resolve())
 
 
-def _present(near: str, far: str, folder: Path) -> str:
-    beside = os.path.normpath(folder.resolve() / near)
-    has_moved = _file_of(beside).exists() and _file_of(beside).resolve() != _file_of(far).resolve()
-    return beside if has_moved else far
+def _present(relative: str, original: str, folder: Path) -> str:
+    """The place beside the results if the file has moved with them, and otherwise the original one."""
+    beside = os.path.normpath(folder.resolve() / relative)
+    file = _file_of(beside)
+    has_moved = file.exists() and file.resolve() != _file_of(original).resolve()
+    return beside if has_moved else original
 
 
 def _file_of(place: str) -> Path:
-    """A task is named as `file.py:Class`."""
-    file, separator, _ = place.rpartition(".py:")
-    return Path(f"{file}.py" if separator else place)
+    """A place is a path, or names a task as `file.py:Class`."""
+    stem, separator, _ = place.rpartition(".py:")
+    return Path(f"{stem}.py" if separator else place)
 
 
-def _replaced(value: Any, replacements: Mapping[str, str]) -> Any:
+def _replaced(value: object, replacements: Mapping[str, str]) -> Any:
+    """A copy in which these texts are replaced, as keys and as values, at any depth."""
     if isinstance(value, dict):
         return {replacements.get(key, key): _replaced(item, replacements) for key, item in value.items()}
     if isinstance(value, list):
         return [_replaced(item, replacements) for item in value]
-    return replacements.get(value, value) if isinstance(value, str) else value
+    if isinstance(value, str):
+        return replacements.get(value, value)
+    return value

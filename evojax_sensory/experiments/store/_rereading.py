@@ -12,7 +12,7 @@ _RETRIES = 5
 
 
 def again_if_replaced(read: Callable[P, T]) -> Callable[P, T]:
-    """For a function that opens a file and reads it. NFS does not keep a replaced file for those who have it open."""
+    """Retry a function that opens and reads a file. NFS does not keep a replaced file for those who have it open."""
 
     @functools.wraps(read)
     def reread(*arguments: P.args, **options: P.kwargs) -> T:
@@ -28,7 +28,7 @@ def again_if_replaced(read: Callable[P, T]) -> Callable[P, T]:
 
 
 def _comes_from_a_stale_handle(error: BaseException | None) -> bool:
-    """`zipfile`, for one, reports it as a damaged file."""
+    """The cause may lie some way back: `zipfile`, for one, reports it as a damaged file."""
     while error is not None:
         if isinstance(error, OSError) and error.errno == errno.ESTALE:
             return True

@@ -1,47 +1,38 @@
-"""A shard: all that is known of some runs, in one file of plain arrays. It is their checkpoint and their result.
-
-Every array has a row for each run.
-
-    runs               the run's number
-    state.*            where evolution stands: see `_states`
-    stopped            whether it has ended at its criterion
-    history            its records, by generation and by `columns`
-    genome             which of `genomes` describes its genes
-    reached            its generation when each of `versions` last worked on it
-    judged             whether these last arrays are of its present generation:
-    champion.ROLE.*    the champion's packed genes
-    outcome            the champion's fresh scores, by `outcomes`
-    outcome_nonfinite  the rounds that were left out of them
-    front*             see `_fronts`
-"""
+"""A shard: all that is known of some runs, in one file of plain arrays. It is their checkpoint and their result."""
 
 import dataclasses
 import json
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from jaxtyping import Bool, Float, Int
 
 from ...engine import RunState
 from ...evolution import Genes, Genome
-from . import _states
-from ._arrays import Arrays, read_arrays, write_arrays
+from . import _array_names as names
+from ._arrays import Arrays, DamagedFile, read_arrays, under, write_arrays
+from ._folder import Folder
 from ._genes import StoredGenome, genome_described, packed_genes
+from ._manifest import Manifest
+from ._provenance import Versions
+from ._states import stored_states
 
-Versions = dict[str, str]
 
-HISTORY_ARRAY = "history"
-JUDGEMENT = "judged", "champion.", "outcome", "front"
-"""How the names of the arrays begin that come from judging."""
+class VersionHistory(NamedTuple):
+    """The versions that have worked on a shard, in order, and the generation at which each left each run."""
+
+    versions: list[Versions]
+    reached: Int[np.ndarray, "runs versions"]
 
 
 @dataclasses.dataclass
 class Shard:
-    arrays: Arrays
-    columns: list[str]
-    outcomes: list[str]
-    genomes: list[dict[str, StoredGenome]]  # by role
+    arrays: Arrays  # see `_array_names`
+    columns: list[str]  # of the history
+    outcomes: list[str]  # the names of the champions' scores
+    genomes: list[dict[str, StoredGenome]]  # the distinct ones, each by role
     inputs: list[str]  # for each run, the file with what its task read
     seconds: float  # spent evolving
     device: str
@@ -49,10 +40,14 @@ class Shard:
 
     @classmethod
     def read(cls, path: Path, skipping: tuple[str, ...] = ()) -> Self | None:
+        """Read a shard, without the arrays whose names begin with one of `skipping`.
+
+        Gives None if there is no such file, and raises `DamagedFile` if it cannot be read.
+        """
         if not path.exists():
             return None
         arrays = read_arrays(path, skipping)
-        description = json.loads(arrays.pop("description").tobytes())
+        description = json.loads(arrays.pop(names.DESCRIPTION).tobytes())
         return cls(
             arrays,
             columns=description["columns"],
@@ -65,9 +60,17 @@ class Shard:
         )
 
     @classmethod
+    def read_if_intact(cls, path: Path, skipping: tuple[str, ...] = ()) -> Self | None:
+        """As `read`, but a damaged shard counts as missing."""
+        try:
+            return cls.read(path, skipping)
+        except DamagedFile:
+            return None
+
+    @classmethod
     def read_progress(cls, path: Path) -> Self | None:
-        """Only how far its runs have come, which is quick."""
-        return cls.read(path, skipping=(_states.POPULATIONS, HISTORY_ARRAY, "champion."))
+        """As `read_if_intact`, but only how far the runs have come, which is quick."""
+        return cls.read_if_intact(path, skipping=names.LARGE)
 
     def write(self, path: Path) -> None:
         description = {
@@ -79,72 +82,89 @@ class Shard:
             "device": self.device,
             "versions": self.versions,
         }
-        write_arrays(path, self.arrays | {"description": np.frombuffer(json.dumps(description).encode(), np.uint8)})
+        as_bytes = np.frombuffer(json.dumps(description).encode(), np.uint8)
+        write_arrays(path, self.arrays | {names.DESCRIPTION: as_bytes})
 
     @property
-    def runs(self) -> NDArray[np.int64]:
-        return self.arrays["runs"]
+    def runs(self) -> Int[np.ndarray, " runs"]:
+        return self.arrays[names.RUNS]
 
     @property
-    def generation(self) -> NDArray[np.int32]:
-        return self.arrays[_states.GENERATION]
+    def generation(self) -> Int[np.ndarray, " runs"]:
+        return self.arrays[names.GENERATION]
 
     @property
-    def failed(self) -> NDArray[np.bool_]:
-        return self.arrays[_states.FAILED]
+    def failed(self) -> Bool[np.ndarray, " runs"]:
+        return self.arrays[names.FAILED]
 
     @property
-    def judged(self) -> NDArray[np.bool_]:
-        return self.arrays["judged"]
+    def judged(self) -> Bool[np.ndarray, " runs"]:
+        return self.arrays[names.JUDGED]
 
     @property
     def roles(self) -> list[str]:
         return list(self.genomes[0])
 
-    def finished(self, generations: int) -> NDArray[np.bool_]:
+    def finished(self, generations: int) -> Bool[np.ndarray, " runs"]:
         """Which runs have a champion, in an experiment of this many generations."""
-        return np.asarray(self.judged & (self.arrays["stopped"] | (self.generation >= generations)))
+        has_ended = self.arrays[names.STOPPED] | (self.generation >= generations)
+        return np.asarray(self.judged & has_ended)
 
-    def history(self, columns: list[str]) -> NDArray[np.float32]:
-        """By run, generation and these columns. One that was not recorded is NaN."""
-        return in_columns(self.arrays[HISTORY_ARRAY], self.columns, columns)
+    def history(self, columns: list[str]) -> Float[np.ndarray, "runs generations columns"]:
+        """The records in these columns. One that was not recorded is NaN."""
+        return in_columns(self.arrays[names.HISTORY], self.columns, columns)
 
     def outcome(self, row: int) -> dict[str, float]:
-        return dict(zip(self.outcomes, self.arrays["outcome"][row].tolist(), strict=True))
+        return dict(zip(self.outcomes, self.arrays[names.OUTCOME][row].tolist(), strict=True))
 
     def states(self, like: RunState | None = None) -> RunState:
         """Without `like`, the algorithm's memory is left out. Raises `OtherMemory` if that no longer fits."""
-        populations = {
-            role: _states.stored_population(self.arrays, role, like.populations[role].memory if like else None)
-            for role in self.roles
-        }
-        return _states.stored_states(self.arrays, populations)
+        return stored_states(self.arrays, self.roles, like)
 
     def described_genomes(self, row: int) -> dict[str, StoredGenome]:
-        return self.genomes[int(self.arrays["genome"][row])]
+        index = int(self.arrays[names.GENOME][row])
+        return self.genomes[index]
 
     def genome(self, row: int, role: str) -> Genome:
         return genome_described(self.described_genomes(row)[role])
 
-    def packed_champion(self, row: int, role: str) -> Genes:
-        return packed_genes(self.arrays, f"champion.{role}").of(row)
+    def packed_champions(self, role: str) -> Genes:
+        return packed_genes(self.arrays, names.champion_genes(role))
 
     def champion(self, row: int, role: str) -> Arrays:
-        return self.genome(row, role).unpack(self.packed_champion(row, role))
+        """The champion's arrays that evolve, by dotted path."""
+        genes = self.packed_champions(role).of(row)
+        unpacked = self.genome(row, role).unpack(genes)
+        return {name: np.asarray(array) for name, array in unpacked.items()}
 
-    def fixed(self, row: int, role: str) -> dict[str, Any]:
-        return {name: array[row] for name, array in _states.stored_population(self.arrays, role).fixed.items()}
+    def fixed(self, row: int, role: str) -> Arrays:
+        """The arrays that do not evolve, by dotted path."""
+        of_all_runs = under(names.population_fixed(role), self.arrays)
+        return {name: np.asarray(array[row]) for name, array in of_all_runs.items()}
 
-    def reached(self, first_versions: Versions) -> tuple[list[Versions], NDArray[np.int32]]:
-        """The versions that have worked on it, and by run and versions, the generation at which they left off."""
+    def version_history(self, first_versions: Versions) -> VersionHistory:
+        """`first_versions` are those that the experiment began with, which made all of a shard of format 1."""
         if not self.versions:
-            return [first_versions], self.generation[:, None]
-        return self.versions, self.arrays["reached"]
+            return VersionHistory([first_versions], self.generation[:, None])
+        return VersionHistory(self.versions, self.arrays[names.REACHED])
 
 
-def in_columns(values: NDArray[Any], names: list[str], wanted: list[str]) -> NDArray[Any]:
-    """`values` has `names` on its last axis. Gives it `wanted` there instead, with NaN for those that it lacks."""
-    if names == wanted:
+def intact_shards(folder: Folder, manifest: Manifest, skipping: tuple[str, ...]) -> Iterator[Shard]:
+    """The shards of a folder that are there and can be read, one at a time."""
+    for plan in folder.shards(manifest):
+        shard = Shard.read_if_intact(folder.shard_path(plan.name), skipping)
+        if shard is not None:
+            yield shard
+
+
+def in_columns(
+    values: Float[np.ndarray, "*rows columns"], columns: list[str], wanted: list[str]
+) -> Float[np.ndarray, "*rows wanted"]:
+    """Rearrange the last axis from `columns` to `wanted`, with NaN for those that it lacks."""
+    if columns == wanted:
         return values
-    missing = np.full(values.shape[:-1], np.nan, values.dtype)
-    return np.stack([values[..., names.index(name)] if name in names else missing for name in wanted], axis=-1)
+    rearranged = np.full((*values.shape[:-1], len(wanted)), np.nan, values.dtype)
+    for place, name in enumerate(wanted):
+        if name in columns:
+            rearranged[..., place] = values[..., columns.index(name)]
+    return rearranged

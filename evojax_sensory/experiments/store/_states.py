@@ -1,19 +1,16 @@
-"""The engine's state under the names that a shard gives it. Every array has a row for each run."""
+"""The engine's state as the arrays of a shard. Every array has a row for each run."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import jax
+import numpy as np
 from jaxtyping import PyTree
 
 from ...engine import Population, RunState
+from . import _array_names as names
 from ._arrays import Arrays, prefixed, under
 from ._genes import gene_arrays, packed_genes
-
-GENERATION = "state.generation"
-STAGES_PASSED = "state.stages_passed"
-FAILED = "state.failed"
-POPULATIONS = "state.populations."
-_STREAK = "state.streak"
 
 
 class OtherMemory(Exception):
@@ -21,46 +18,59 @@ class OtherMemory(Exception):
 
 
 def state_arrays(states: RunState) -> Arrays:
-    arrays: dict[str, Any] = {
-        GENERATION: states.generation,
-        STAGES_PASSED: states.stages_passed,
-        FAILED: states.failed,
+    arrays = {
+        names.GENERATION: np.asarray(states.generation),
+        names.STAGES_PASSED: np.asarray(states.stages_passed),
+        names.FAILED: np.asarray(states.failed),
     }
     for role, population in states.populations.items():
-        arrays |= gene_arrays(population.genes, f"{POPULATIONS}{role}.genes")
-        arrays |= prefixed(f"{POPULATIONS}{role}.fixed.", population.fixed)
-        arrays |= prefixed(f"{POPULATIONS}{role}.memory.", _by_path(population.memory))
+        arrays |= gene_arrays(population.genes, names.population_genes(role))
+        arrays |= prefixed(names.population_fixed(role), population.fixed)
+        arrays |= prefixed(names.population_memory(role), _by_path(population.memory))
     if states.streak is not None:
-        arrays[_STREAK] = states.streak
+        arrays[names.STREAK] = np.asarray(states.streak)
     return arrays
 
 
-def stored_population(arrays: Arrays, role: str, memory_like: PyTree = None) -> Population:
-    """Without `memory_like`, the algorithm's memory is left out."""
-    genes = packed_genes(arrays, f"{POPULATIONS}{role}.genes")
-    fixed: dict[str, Any] = under(f"{POPULATIONS}{role}.fixed.", arrays)
+def stored_states(arrays: dict[str, Any], roles: list[str], like: RunState | None) -> RunState:
+    """`like` shows the structure of the algorithm's memory, which is left out without it."""
+    populations = {}
+    for role in roles:
+        memory_like = None if like is None else like.populations[role].memory
+        populations[role] = _stored_population(arrays, role, memory_like)
+    return RunState(
+        generation=arrays[names.GENERATION],
+        stages_passed=arrays[names.STAGES_PASSED],
+        failed=arrays[names.FAILED],
+        populations=populations,
+        streak=arrays.get(names.STREAK),
+    )
+
+
+def _stored_population(arrays: Arrays, role: str, memory_like: PyTree) -> Population:
+    genes = packed_genes(arrays, names.population_genes(role))
+    fixed: dict[str, Any] = under(names.population_fixed(role), arrays)
     if memory_like is None:
-        return Population(genes, fixed, None)
-    return Population(genes, fixed, _memory(under(f"{POPULATIONS}{role}.memory.", arrays), memory_like))
+        return Population(genes, fixed, memory=None)
+    memory = _stored_memory(under(names.population_memory(role), arrays), memory_like)
+    return Population(genes, fixed, memory)
 
 
-def stored_states(arrays: dict[str, Any], populations: dict[str, Population]) -> RunState:
-    return RunState(arrays[GENERATION], arrays[STAGES_PASSED], arrays[FAILED], populations, arrays.get(_STREAK))
+def _stored_memory(stored: Arrays, like: PyTree) -> PyTree:
+    """Its names belong to the algorithm, or to a library. If they have changed, its arrays are known by their order."""
+    wanted = _by_path(like)
+    has_same_names = wanted.keys() == stored.keys()
+    order = wanted.keys() if has_same_names else stored.keys()
+    leaves = [stored[name] for name in order]
+    if _types_of_a_row(leaves) != _types_of_a_row(wanted.values()):
+        raise OtherMemory
+    return jax.tree.unflatten(jax.tree.structure(like), leaves)
+
+
+def _types_of_a_row(arrays: Iterable[np.ndarray | jax.ShapeDtypeStruct]) -> list[tuple[tuple[int, ...], Any]]:
+    return [(array.shape[1:], array.dtype) for array in arrays]
 
 
 def _by_path(memory: PyTree) -> dict[str, Any]:
     leaves = jax.tree.leaves_with_path(memory)
     return {jax.tree_util.keystr(path, simple=True, separator="."): leaf for path, leaf in leaves}
-
-
-def _memory(stored: Arrays, like: PyTree) -> PyTree:
-    """Its names belong to the algorithm, or to a library. If they have changed, its arrays are known by their order."""
-    wanted = _by_path(like)
-    leaves = [stored[name] for name in wanted] if wanted.keys() == stored.keys() else list(stored.values())
-
-    def layout(arrays: Any) -> list[tuple[Any, Any]]:
-        return [(array.shape[1:], array.dtype) for array in arrays]
-
-    if layout(leaves) != layout(wanted.values()):
-        raise OtherMemory
-    return jax.tree.unflatten(jax.tree.structure(like), leaves)

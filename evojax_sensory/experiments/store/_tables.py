@@ -3,87 +3,72 @@
 import contextlib
 import hashlib
 import zipfile
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-import h5py
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from jaxtyping import Bool, Float
 
-from ._arrays import DamagedFile
+from . import _array_names as names
+from ._csv import write_csv
 from ._folder import Folder
-from ._fronts import MEMBERS, file_for, front_rows
-from ._history_file import HistoryFile, history_file
+from ._fronts import front_file, front_rows, has_fronts
+from ._history_file import Contents, RunCounts, State, history_file, read_contents
+from ._locks import FOREVER
 from ._manifest import Manifest
 from ._rereading import again_if_replaced
-from ._shards import HISTORY_ARRAY, JUDGEMENT, Shard
+from ._shards import Shard, intact_shards
 from ._writing import write_atomically
 
-RUNS, HISTORY = "runs.csv", "results.nc"
-_FORMULA_STARTS = tuple("=+-@\t\r")
-_ALL_BUT_DESCRIPTION = "runs", "genome", "stopped", "reached", "state.", HISTORY_ARRAY, *JUDGEMENT
+RUNS = "runs.csv"
+HISTORY = "results.nc"
 
-
-def as_csv(table: pd.DataFrame) -> str:
-    """Text that a spreadsheet would take for a formula gets a leading apostrophe, and so stays text."""
-
-    def as_text(value: Any) -> Any:
-        return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
-
-    texts = {str(name): table[name].map(as_text) for name in table if not pd.api.types.is_numeric_dtype(table[name])}
-    return table.assign(**texts).rename(columns=as_text).to_csv(index=False, lineterminator="\n")
-
-
-def write_csv(table: pd.DataFrame, path: Path) -> None:
-    with write_atomically(path) as partial:
-        partial.write_text(as_csv(table), encoding="utf-8")
-
-
-def read_csv(path: Path) -> pd.DataFrame:
-    """One of our own tables, with the names of its columns as they were before `as_csv`."""
-
-    def as_named(name: str) -> str:
-        return name[1:] if name.startswith("'") and name[1:].startswith(_FORMULA_STARTS) else name
-
-    return pd.read_csv(path).rename(columns=as_named)
+_MARK_DIGITS = 16
 
 
 def describe_runs(manifest: Manifest) -> pd.DataFrame:
-    """Each run's number, replicate and swept settings."""
-    runs = np.arange(manifest.run_count)
-    replicates, cells = np.divmod(runs, len(manifest.cells))
-    written = [
-        {key: " ".join(map(str, x)) if isinstance(x, list) else x for key, x in cell.items()} for cell in manifest.cells
-    ]
-    swept = pd.DataFrame(written, index=range(len(written))).iloc[cells].reset_index(drop=True)
-    return pd.concat([pd.DataFrame({"run": runs, "replicate": replicates}), swept], axis=1)
+    """A table of each run's number, replicate and swept settings."""
+    numbering = manifest.numbering
+    runs = np.arange(numbering.run_count)
+    rows = [_as_row(cell) for cell in manifest.cells]
+    cells = pd.DataFrame(rows, index=range(len(rows)))
+    swept = cells.iloc[numbering.cell_of(runs)].reset_index(drop=True)
+    numbers = pd.DataFrame({"run": runs, "replicate": numbering.replicate_of(runs)})
+    return pd.concat([numbers, swept], axis=1)
+
+
+def _as_row(cell: dict[str, object]) -> dict[str, object]:
+    """A setting that holds several values has them in one column, with spaces between."""
+    row = dict(cell)
+    for name, value in cell.items():
+        if isinstance(value, list):
+            row[name] = " ".join(str(item) for item in value)
+    return row
 
 
 def tables_are_current(folder: Folder) -> bool:
     """Whether the tables hold all that the shards do. They may hold more, if shards were removed or damaged."""
-    try:
-        with (folder.path / HISTORY).open("rb") as stream, h5py.File(stream) as file:
-            made_from = set(file.attrs["made_from"].split())
-            tables = file.attrs.get("tables", RUNS).split()
-    except (OSError, KeyError):
+    contents = read_contents(folder.path / HISTORY)
+    if contents is None:
         return False
-    return all((folder.path / name).exists() for name in tables) and made_from >= _sources(folder, folder.manifest())
+    are_all_there = all((folder.path / name).exists() for name in [RUNS, *contents.tables])
+    return are_all_there and contents.made_from >= _marks_of_shards(folder, folder.manifest())
 
 
 @again_if_replaced
-def _sources(folder: Folder, manifest: Manifest) -> set[str]:
-    """Marks of content, since times of modification are too coarse on clusters and are lost in copying."""
+def _marks_of_shards(folder: Folder, manifest: Manifest) -> set[str]:
+    """The marks come from content, since times of modification are too coarse on clusters and are lost in copying."""
     marks = {f"{manifest.run_count}x{manifest.generations}"}
     for path in folder.shards_path.glob("*.npz"):
         with contextlib.suppress(zipfile.BadZipFile), zipfile.ZipFile(path) as shard:
-            marks.add(hashlib.sha256(str([member.CRC for member in shard.infolist()]).encode()).hexdigest()[:16])
+            checksums = [member.CRC for member in shard.infolist()]
+            marks.add(hashlib.sha256(str(checksums).encode()).hexdigest()[:_MARK_DIGITS])
     return marks
 
 
 def refresh_tables(folder: Folder) -> None:
-    with folder.lock("tables", patience=-1):
+    """Write the folder's tables again if they lag behind its shards."""
+    with folder.lock("tables", patience=FOREVER):
         if not tables_are_current(folder):
             write_tables(folder, folder.path)
 
@@ -92,42 +77,68 @@ def write_tables(folder: Folder, destination: Path) -> None:
     manifest = folder.manifest()
     # results.nc says what the tables were made from, so it takes its place last.
     with write_atomically(destination / HISTORY) as history_path:
-        made_from = " ".join(sorted(_sources(folder, manifest)))
-        with history_file(history_path, manifest, _readable_shards(folder, manifest, _ALL_BUT_DESCRIPTION)) as history:
-            tables = _gather(folder, manifest, history)
-            history.file.attrs.update(made_from=made_from, tables=" ".join(tables))
+        made_from = _marks_of_shards(folder, manifest)
+        descriptions = intact_shards(folder, manifest, skipping=names.ALL_BUT_DESCRIPTION)
+        gatherer = _Gatherer(manifest)
+        with history_file(history_path, manifest, descriptions) as history:
+            for shard in intact_shards(folder, manifest, skipping=(names.POPULATIONS,)):
+                finished = shard.finished(manifest.generations)
+                history.add(shard, finished)
+                gatherer.add(shard, finished)
+            tables = gatherer.tables()
+            history.finish(gatherer.described, gatherer.counts, Contents(made_from, list(tables)))
         for name, table in tables.items():
             write_csv(table, destination / name)
 
 
-def _gather(folder: Folder, manifest: Manifest, history: HistoryFile) -> dict[str, pd.DataFrame]:
-    """Fill the history, and give the other tables by the names of their files."""
-    table, fronts = describe_runs(manifest), dict[str, list[pd.DataFrame]]()
-    outcomes: dict[str, NDArray[Any]] = {}
-    counts = {name: np.zeros(len(table), np.int32) for name in ("generations", "state", "champion_nonfinite")}
-    for shard in _readable_shards(folder, manifest, skipping=("state.populations.",)):
-        finished = shard.finished(manifest.generations)
-        counts["generations"][shard.runs] = shard.generation
-        counts["state"][shard.runs] = np.where(shard.failed, 3, np.where(finished, 2, 1))
-        history.add(shard, finished)
-        if MEMBERS in shard.arrays:
-            fronts.setdefault(file_for(shard, manifest), []).append(front_rows(shard, finished))
+class _Gatherer:
+    """Collects what the CSV tables need from one shard after another."""
+
+    def __init__(self, manifest: Manifest) -> None:
+        self.described = describe_runs(manifest)
+        self.counts = RunCounts.of_missing_runs(manifest.run_count)
+        self._manifest = manifest
+        self._outcomes: dict[str, Float[np.ndarray, " runs"]] = {}
+        self._front_rows: dict[str, list[pd.DataFrame]] = {}  # by the name of their file
+
+    def add(self, shard: Shard, finished: Bool[np.ndarray, " runs"]) -> None:
+        self.counts.generations[shard.runs] = shard.generation
+        self.counts.state[shard.runs] = State.UNFINISHED
+        self.counts.state[shard.runs[finished]] = State.FINISHED
+        self.counts.state[shard.runs[shard.failed]] = State.FAILED
+        if has_fronts(shard):
+            rows = self._front_rows.setdefault(front_file(shard, self._manifest), [])
+            rows.append(front_rows(shard, finished))
         if finished.any():
-            counts["champion_nonfinite"][shard.runs] = shard.arrays["outcome_nonfinite"] * finished
-            for name, values in zip(shard.outcomes, shard.arrays["outcome"].T, strict=True):
-                outcome = outcomes.setdefault(name, np.full(len(table), np.nan, values.dtype))
-                outcome[shard.runs[finished]] = values[finished]
-    history.describe(table, counts)
-    measures = {f"measured_{name}" if name in table else name: values for name, values in outcomes.items()}
-    runs = table.assign(generations=counts["generations"], **(measures or {"fitness": np.full(len(table), np.nan)}))
-    renamed = {name: f"measured_{name}" for name in manifest.swept}
-    return {RUNS: runs} | {
-        name: table.merge(pd.concat(rows).rename(columns=renamed), on="run") for name, rows in fronts.items()
-    }
+            self._add_outcomes(shard, finished)
+
+    def _add_outcomes(self, shard: Shard, finished: Bool[np.ndarray, " runs"]) -> None:
+        runs = shard.runs[finished]
+        self.counts.champion_nonfinite[runs] = shard.arrays[names.OUTCOME_NONFINITE][finished]
+        for name, values in zip(shard.outcomes, shard.arrays[names.OUTCOME].T, strict=True):
+            if name not in self._outcomes:
+                self._outcomes[name] = np.full(len(self.described), np.nan, values.dtype)
+            self._outcomes[name][runs] = values[finished]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The tables, by the names of their files."""
+        tables = {RUNS: self._runs_table()}
+        renamed = {name: _beside_a_setting(name) for name in self._manifest.swept}
+        for file, rows in self._front_rows.items():
+            members = pd.concat(rows).rename(columns=renamed)
+            tables[file] = self.described.merge(members, on="run")
+        return tables
+
+    def _runs_table(self) -> pd.DataFrame:
+        columns = {}
+        for name, values in self._outcomes.items():
+            heading = _beside_a_setting(name) if name in self.described else name
+            columns[heading] = values
+        if not columns:  # no run has finished
+            columns["fitness"] = np.full(len(self.described), np.nan)
+        return self.described.assign(generations=self.counts.generations, **columns)
 
 
-def _readable_shards(folder: Folder, manifest: Manifest, skipping: tuple[str, ...]) -> Iterator[Shard]:
-    for plan in folder.shards(manifest):
-        with contextlib.suppress(DamagedFile):  # its runs count as missing
-            if (shard := Shard.read(folder.shard_path(plan.name), skipping)) is not None:
-                yield shard
+def _beside_a_setting(measure: str) -> str:
+    """The heading of a measure whose own name is taken."""
+    return f"measured_{measure}"

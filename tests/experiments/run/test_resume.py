@@ -12,18 +12,19 @@ import pytest
 
 from evojax_sensory import InputError, Notice, Score, evolve, load, status
 from evojax_sensory.experiments import Folder, Runner, design_experiment
-from evojax_sensory.experiments.run import _limits
+from evojax_sensory.experiments.run._hardware import Hardware
 from evojax_sensory.experiments.store import _history_file, _tables
 from tests.toys import Peak, Template, assert_identical, files_in
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 SWEEP = {"sweep": {"size": [2, 3], "target": [0.0, 1.0]}, "population": 8, "snapshot_every": 4}
 
 
 def run(folder, task=None, progress=None, **options):
     """As `evolve`, but in shards of three runs and without the report."""
-    experiment = design_experiment(task or Peak(), **SWEEP | {"generations": 10, "replicates": 3} | options)
-    Runner(experiment, folder, _limits.Hardware(2, "cpu", most_runs=3)).run(progress)
+    options = SWEEP | {"generations": 10, "replicates": 3} | options
+    experiment = design_experiment(Peak() if task is None else task, **options)
+    Runner(experiment, folder, Hardware(2, "cpu", most_runs=3)).run(progress)
     return load(folder)
 
 
@@ -57,8 +58,9 @@ def test_an_interrupt_saves_and_what_is_there_can_be_read(unbroken, tmp_path):
 
     with pytest.raises(KeyboardInterrupt):
         run(tmp_path, progress=interrupt)
-    state, partial = status(tmp_path), load(tmp_path)
-    assert state[:5] == (3, 0, 0, 0, 9)
+    state = status(tmp_path)
+    partial = load(tmp_path)
+    assert (state.done, state.running, state.queued, state.failed, state.missing) == (3, 0, 0, 0, 9)
     assert state.seconds_left > 0
     assert partial.runs["generations"].between(1, 9).sum() == 3
     assert partial.runs["fitness"].notna().sum() == 3
@@ -66,7 +68,9 @@ def test_an_interrupt_saves_and_what_is_there_can_be_read(unbroken, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "damage", [lambda data: data[: len(data) // 2], lambda data: b"", lambda data: data[:700] + b"rot" + data[703:]]
+    "damage",
+    [lambda data: data[: len(data) // 2], lambda data: b"", lambda data: data[:700] + b"rot" + data[703:]],
+    ids=["cut short", "emptied", "rotten"],
 )
 def test_a_damaged_shard_is_evolved_again_and_no_other(unbroken, tmp_path, damage):
     unbroken.save(tmp_path)
@@ -80,7 +84,8 @@ def test_a_damaged_shard_is_evolved_again_and_no_other(unbroken, tmp_path, damag
 
 
 def test_a_full_disk_loses_no_finished_run(unbroken, tmp_path, monkeypatch):
-    earlier, write = run(tmp_path, generations=4).runs, np.savez
+    earlier = run(tmp_path, generations=4).runs
+    write = np.savez
 
     def half_written(stream, **arrays):
         write(stream, **arrays)
@@ -97,14 +102,14 @@ def test_a_full_disk_loses_no_finished_run(unbroken, tmp_path, monkeypatch):
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 def test_a_disk_that_fills_under_hdf5_is_an_ordinary_error(unbroken, tmp_path, monkeypatch):
-    class OnFullDisk(_history_file._ErrorsOnClose):
+    class OnFullDisk(_history_file.ErrorsOnClose):
         def __init__(self, path, mode):
             super().__init__("/dev/full", mode)
 
         def truncate(self, size):
             return size
 
-    monkeypatch.setattr(_history_file, "_ErrorsOnClose", OnFullDisk)
+    monkeypatch.setattr(_history_file, "ErrorsOnClose", OnFullDisk)
     with pytest.raises(OSError, match="No space"):
         _tables.write_tables(Folder(unbroken.folder), tmp_path)
     assert not any(tmp_path.iterdir())
@@ -144,7 +149,8 @@ def test_another_experiment_is_refused_by_its_difference(unbroken, change, messa
 
 
 def test_a_changed_input_and_other_peoples_files_are_refused(tmp_path):
-    (file := tmp_path / "wanted.txt").write_text("1 2")
+    file = tmp_path / "wanted.txt"
+    file.write_text("1 2")
     with pytest.raises(InputError, match=r"holds other files, such as wanted\.txt"):
         evolve(Template(file), out=tmp_path)
     run(tmp_path / "out", Template(file), sweep={})
@@ -159,14 +165,15 @@ from pathlib import Path
 from evojax_sensory import configure
 configure()
 from evojax_sensory.experiments.run import _shard_runner
-from tests.experiments.test_resume import run
+from tests.experiments.run.test_resume import run
 
 def at_work(done, total):
     if done > first.setdefault("done", done):
         print(flush=True)
 
 first = {}
-_shard_runner.CHECKPOINT_SECONDS, _shard_runner.LONGEST_STRIDE = 0, 8
+_shard_runner.CHECKPOINT_SECONDS = 0
+_shard_runner.LONGEST_STRIDE = 8
 sizes = {"generations": 600, "replicates": 60, "snapshot_every": 200}
 run(Path(sys.argv[1]), progress=at_work, sweep={"target": [0.0, 1.0]}, **sizes)
 """

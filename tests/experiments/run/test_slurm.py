@@ -89,16 +89,24 @@ def free_ports():
         return one.getsockname()[1], other.getsockname()[1]
 
 
+def require_slurm_on(host):
+    can_start_daemons = shutil.which("slurmctld") is not None and os.geteuid() == 0
+    if can_start_daemons and ipaddress.ip_address(socket.gethostbyname(host)).is_loopback:
+        return
+    reason = "needs Slurm, root, and a host name on loopback"
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
 @contextlib.contextmanager
 def running_cluster(name, *daemon_names):
     """Gives the path of its slurm.conf."""
     host = socket.gethostname().partition(".")[0]
-    if not (
-        shutil.which("slurmctld") and os.geteuid() == 0 and ipaddress.ip_address(socket.gethostbyname(host)).is_loopback
-    ):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Slurm, root, and a host name on loopback")
+    require_slurm_on(host)
     with tempfile.TemporaryDirectory() as folder:
-        (home := Path(folder)).chmod(0o755)
+        home = Path(folder)
+        home.chmod(0o755)
         (home / "spool").mkdir()
         configuration = home / "slurm.conf"
         configuration.write_text(CONFIGURATION.format(name=name, host=host, home=home, ports=free_ports()))
@@ -175,18 +183,8 @@ def queue_is_empty():
 def test_a_sweep_is_cancelled_midway_and_finished_and_a_study_concludes(slurm, command, tmp_path):
     (tmp_path / "climb.py").write_text(TASK)
     out = tmp_path / HOSTILE
-    sweep = [
-        "run",
-        "climb.py",
-        "--sweep",
-        "slope=1,2",
-        "--set",
-        f"note={HOSTILE}",
-        "--replicates",
-        3,
-        "--generations",
-        60_000,
-    ]
+    sizes = ["--replicates", 3, "--generations", 60_000]
+    sweep = ["run", "climb.py", "--sweep", "slope=1,2", "--set", f"note={HOSTILE}", *sizes]
     cluster = ["--on", "slurm", "--runs-per-shard", 2, "--partition", "main", "--time", "10"]
     submit = [*sweep, "--out", out, *cluster, f"--sbatch=--comment={HOSTILE}", "--cpus", 2]
 
@@ -195,7 +193,8 @@ def test_a_sweep_is_cancelled_midway_and_finished_and_a_study_concludes(slurm, c
     wait_until(lambda: any("left" in log.read_text() for log in out.glob("slurm/*_1.log")) or queue_is_empty())
     output_of("scancel", "--me")
     wait_until(queue_is_empty)
-    state, first_shard = status(out), (out / "shards/0-00000.npz").stat().st_mtime_ns
+    state = status(out)
+    first_shard = (out / "shards/0-00000.npz").stat().st_mtime_ns
     assert (state.done, state.missing) == (2, 4)
     assert 0 < load(out).runs["generations"][2] < 60_000
 
@@ -288,7 +287,7 @@ def test_a_job_that_cannot_be_put_on_record_is_cancelled(slurm, submit, monkeypa
         assert set(queue("%r")) == {"JobHeldUser"}
         raise OSError("No space left on device")
 
-    monkeypatch.setattr("evojax_sensory.experiments.run._slurm.remember", full_disk)
+    monkeypatch.setattr("evojax_sensory.experiments.run._cluster_runner.remember", full_disk)
     with pytest.raises(OSError, match="No space"):
         submit()
     assert queue("%F") == []
