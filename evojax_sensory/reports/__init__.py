@@ -5,11 +5,11 @@ from ._animation import animate as animate
 from ._figure_files import FigureFormat as FigureFormat
 from ._maps import draw_patches as draw_patches
 from ._notebook import show as show
-from ._outcomes import comparable_runs as comparable_runs, outcome_names as outcome_names
-from ._own_parts import own_drawings as own_drawings, parts_from_task as parts_from_task
+from ._own_drawings import own_drawings as own_drawings
 from ._page import Page as Page, Table as Table, write_page as write_page
 from ._plots import plot_histories as plot_histories, plot_means as plot_means, plot_runs as plot_runs
 from ._report import report as report
+from ._runs import comparable_runs as comparable_runs, outcome_names as outcome_names
 from ._statistics import (
     Estimate as Estimate,
     bootstrap_estimate as bootstrap_estimate,
@@ -30,3 +30,4 @@ from ._style import (
     panel_grid as panel_grid,
 )
 from ._wiring import draw_wiring as draw_wiring
+from .sections import parts_from_task as parts_from_task

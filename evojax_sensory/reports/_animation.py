@@ -5,8 +5,8 @@ import re
 from matplotlib.lines import Line2D
 
 _MARK = "animated-line"
-_DRAWN = re.compile(rf'(<g id="{_MARK}">\s*<path )(d="([^"]*)"[^>]*)/>'.encode())
-_TIMING = b'dur="10s" repeatCount="indefinite"'
+_MARKED_PATH = re.compile(rf'(?P<opening><g id="{_MARK}">\s*<path )(?P<attributes>d="(?P<route>[^"]*)"[^>]*)/>')
+_TIMING = 'dur="10s" repeatCount="indefinite"'
 
 
 def animate(line: Line2D) -> None:
@@ -15,6 +15,13 @@ def animate(line: Line2D) -> None:
 
 
 def set_in_motion(svg: bytes) -> bytes:
-    drawing = rb'pathLength="1" stroke-dasharray="1" \2><animate attributeName="stroke-dashoffset" from="1" to="0" '
-    dot = rb'/></path><circle r="2.5"><animateMotion path="\3" '
-    return _DRAWN.sub(rb"\1" + drawing + _TIMING + dot + _TIMING + b"/></circle>", svg)
+    """Add the animation to each line that `animate` has marked."""
+    return _MARKED_PATH.sub(_animated, svg.decode()).encode()
+
+
+def _animated(path: re.Match[str]) -> str:
+    """The line becomes one dash as long as itself, which slides into place."""
+    dash = 'pathLength="1" stroke-dasharray="1"'
+    sliding = f'<animate attributeName="stroke-dashoffset" from="1" to="0" {_TIMING}/>'
+    dot = f'<circle r="2.5"><animateMotion path="{path["route"]}" {_TIMING}/></circle>'
+    return f"{path['opening']}{dash} {path['attributes']}>{sliding}</path>{dot}"

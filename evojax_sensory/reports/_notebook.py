@@ -3,13 +3,16 @@
 import html
 from pathlib import Path
 
-from ..experiments import Results
+from ..experiments.results import Results
 from ._report import report
 
 
 class Shown:
+    """A page, which a notebook displays in a frame of its own."""
+
     def __init__(self, page: Path, height: int) -> None:
-        self._page, self._height = page.read_text(encoding="utf-8"), height
+        self._page = page.read_text(encoding="utf-8")
+        self._height = height
 
     def _repr_html_(self) -> str:
         style = f"width:100%;height:{self._height}px;border:0"

@@ -1,6 +1,6 @@
 """The usual ways to draw independent runs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,16 +8,21 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
-from ..experiments import Results
+from ..experiments.results import Results, RunNumber
 from ._statistics import mean_estimate
 
-_MOST_LINES, _MOST_POINTS = 64, 300
+_MOST_LINES = 64
+_MOST_POINTS = 300
 
 
 def plot_means(axes: Axes, places: ArrayLike, values: ArrayLike, **style: Any) -> None:
     """The mean of each column of `values`, which has a row for each replicate, with its 95 % interval."""
-    mean, low, high = np.reshape([mean_estimate(column) for column in np.asarray(values, float).T], (-1, 3)).T
-    axes.errorbar(places, mean, [mean - low, high - mean], **{"markersize": 3.5, "linewidth": 1.2, **style})
+    estimates = [mean_estimate(column) for column in np.asarray(values, float).T]
+    means = np.array([estimate.value for estimate in estimates])
+    below = means - [estimate.low for estimate in estimates]
+    above = [estimate.high for estimate in estimates] - means
+    style = {"markersize": 3.5, "linewidth": 1.2} | style
+    axes.errorbar(places, means, [below, above], **style)
 
 
 def plot_runs(axes: Axes, values: ArrayLike) -> None:
@@ -28,8 +33,15 @@ def plot_runs(axes: Axes, values: ArrayLike) -> None:
     plot_means(axes, places + 0.05, table, linestyle="none", marker="o")
 
 
-def plot_histories(axes: Axes, results: Results, name: str, runs: Sequence[int] | None = None, **style: Any) -> Line2D:
+def plot_histories(
+    axes: Axes, results: Results, name: str, runs: Iterable[RunNumber] | None = None, **style: Any
+) -> Line2D:
     """A thin line for each of the first 64 runs, of something recorded in each generation. Gives the first line."""
-    chosen = list(range(results.manifest.run_count) if runs is None else runs)[:_MOST_LINES]
-    values = results.history[name][chosen, :: 1 + results.manifest.generations // _MOST_POINTS]
-    return axes.plot(values["generation"], values.to_numpy().T, **{"linewidth": 0.6, "alpha": 0.6, **style})[0]
+    if runs is None:
+        runs = range(results.manifest.run_count)
+    shown = list(runs)[:_MOST_LINES]
+    step = 1 + results.manifest.generations // _MOST_POINTS
+    values = results.history[name][shown, ::step]
+    style = {"linewidth": 0.6, "alpha": 0.6} | style
+    lines = axes.plot(values["generation"], values.to_numpy().T, **style)
+    return lines[0]

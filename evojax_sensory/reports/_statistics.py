@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..errors import InputError
 
 CONFIDENCE = 0.95
+_ROUNDING = 1e-9  # relative. Shuffles that differ from the data by no more than this are ties
 
 
 class Estimate(NamedTuple):
@@ -21,22 +22,43 @@ class Estimate(NamedTuple):
     high: float
 
 
+_UNKNOWN = Estimate(np.nan, np.nan, np.nan)
+
+
 def format_estimate(estimate: Estimate) -> str:
+    """The value, followed by its interval if that has any width.
+
+    Example:
+        >>> format_estimate(Estimate(0.5, 0.25, 0.75))
+        '0.5 (0.25 to 0.75)'
+    """
     value, low, high = estimate
-    return f"{value:.4g}" + f" ({low:.4g} to {high:.4g})" * bool(high > low)
+    if high > low:
+        return f"{value:.4g} ({low:.4g} to {high:.4g})"
+    return f"{value:.4g}"
 
 
 def mean_estimate(values: ArrayLike) -> Estimate:
-    """The mean, with Student's interval. Runs without a finite value are left out."""
+    """The mean, with Student's interval, mean ± t · s / √n. Runs without a finite value are left out.
+
+    Example:
+        >>> format_estimate(mean_estimate([1, 2, 3, np.nan]))
+        '2 (-0.4841 to 4.484)'
+    """
     (sample,) = _complete(values)
-    if len(sample) < 2:
-        return Estimate(float(sample[0]) if len(sample) else np.nan, np.nan, np.nan)
-    reach = scipy.special.stdtrit(len(sample) - 1, (1 + CONFIDENCE) / 2) * sample.std(ddof=1) / np.sqrt(len(sample))
-    return Estimate(float(sample.mean()), float(sample.mean() - reach), float(sample.mean() + reach))
+    count = len(sample)
+    if count == 0:
+        return _UNKNOWN
+    mean = float(sample.mean())
+    if count == 1:
+        return Estimate(mean, np.nan, np.nan)
+    critical_t = scipy.special.stdtrit(count - 1, (1 + CONFIDENCE) / 2)
+    margin = float(critical_t * sample.std(ddof=1) / np.sqrt(count))
+    return Estimate(mean, mean - margin, mean + margin)
 
 
 def paired_difference(runs: pd.DataFrame, other_runs: pd.DataFrame, column: str) -> Estimate:
-    """The mean of `column` in one set of runs less that in another, replicate by replicate.
+    """The mean of `column` in one set of runs minus that in another, replicate by replicate.
 
     Where a set holds several cells, each replicate is first averaged over them. One that lacks a value in any is
     left out, since its mean would be of other cells than the rest.
@@ -57,10 +79,15 @@ def median_run(runs: pd.DataFrame, column: str) -> int:
 
 
 def proportion(successes: ArrayLike) -> Estimate:
-    """The share of runs that succeeded, with Wilson's interval."""
+    """The share of runs that succeeded, with Wilson's interval.
+
+    Example:
+        >>> format_estimate(proportion([True, True, True, False]))
+        '0.75 (0.3006 to 0.9544)'
+    """
     (sample,) = _complete(successes)
-    if not len(sample):
-        return Estimate(np.nan, np.nan, np.nan)
+    if len(sample) == 0:
+        return _UNKNOWN
     test = scipy.stats.binomtest(int(np.count_nonzero(sample)), len(sample))
     low, high = test.proportion_ci(CONFIDENCE, method="wilson")
     return Estimate(float(test.statistic), float(low), float(high))
@@ -70,10 +97,11 @@ def bootstrap_estimate(statistic: Callable[..., Any], *samples: ArrayLike) -> Es
     """Any statistic of samples that have a value for each replicate, with a percentile bootstrap's interval."""
     complete = _complete(*samples)
     if len(complete[0]) < 2:
-        return Estimate(np.nan, np.nan, np.nan)
-    low, high = scipy.stats.bootstrap(
+        return _UNKNOWN
+    bootstrap = scipy.stats.bootstrap(
         complete, statistic, paired=True, vectorized=False, confidence_level=CONFIDENCE, method="percentile", rng=0
-    ).confidence_interval
+    )
+    low, high = bootstrap.confidence_interval
     return Estimate(float(statistic(*complete)), float(low), float(high))
 
 
@@ -84,16 +112,18 @@ def permutation_test(profiles: ArrayLike, other_profiles: ArrayLike, shuffles: i
     the groups within replicates.
     """
     differences = np.asarray(profiles, float) - np.asarray(other_profiles, float)
-    differences = differences[np.isfinite(differences).all(1)]
+    differences = differences[np.isfinite(differences).all(axis=1)]
     if len(differences) < 2:
-        return Estimate(np.nan, np.nan, np.nan)
+        return _UNKNOWN
     signs = np.random.default_rng(0).choice([-1.0, 1.0], (shuffles + 1, len(differences)))
     signs[0] = 1  # the data themselves count as a shuffle
     distances = np.linalg.norm(signs @ differences, axis=1)
-    return proportion(distances >= distances[0] * (1 - 1e-9))
+    is_as_extreme = distances >= distances[0] * (1 - _ROUNDING)
+    return proportion(is_as_extreme)
 
 
 def _complete(*samples: ArrayLike) -> tuple[NDArray[np.float64], ...]:
     """The replicates that have a finite value in every sample."""
     table = np.array(samples, float)
-    return tuple(table[:, np.isfinite(table).all(0)])
+    is_complete = np.isfinite(table).all(axis=0)
+    return tuple(table[:, is_complete])

@@ -6,11 +6,17 @@ from typing import Any
 
 import matplotlib
 import numpy as np
+from jaxtyping import Float
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 COLOURS = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"
 """Okabe and Ito's colours, which readers with any common colour blindness can tell apart."""
+
+_WIDTH = 7.2  # inches
+_USUAL_HEIGHT = 3.0
+_MOST_COLUMNS = 3
+_LAST_OF_VIRIDIS = 0.85  # beyond which it is too pale for a white page
 
 _STYLE: dict[Any, Any] = {
     "axes.prop_cycle": matplotlib.cycler(color=COLOURS),  # type: ignore[attr-defined]
@@ -25,18 +31,20 @@ _STYLE: dict[Any, Any] = {
 
 
 def house_style() -> AbstractContextManager[None]:
+    """A context within which figures are made and saved in the style of the reports."""
     return matplotlib.rc_context(_STYLE)
 
 
-def new_figure(height: float = 3.0) -> Figure:
+def new_figure(height: float = _USUAL_HEIGHT) -> Figure:
     """A figure as wide as two journal columns, and `height` inches tall. It needs no screen and no pyplot."""
-    return Figure(figsize=(7.2, height), layout="constrained")
+    return Figure(figsize=(_WIDTH, height), layout="constrained")
 
 
 def panel_grid(count: int, row_height: float = 2.1) -> tuple[Figure, list[Axes]]:
-    columns = count if count <= 3 else 2 if count == 4 else 3
+    """A new figure with `count` panels, up to three in a row. Four make a square."""
+    columns = 2 if count == 4 else min(count, _MOST_COLUMNS)
     rows = math.ceil(count / columns)
-    figure = new_figure(max(3.0, rows * row_height))
+    figure = new_figure(max(_USUAL_HEIGHT, rows * row_height))
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 
 
@@ -45,5 +53,6 @@ def literal(text: object) -> str:
     return str(text).replace("$", r"\$")
 
 
-def ordered_colours(count: int) -> list[Any]:
-    return list(matplotlib.colormaps["viridis"](np.linspace(0, 0.85, count)))
+def ordered_colours(count: int) -> list[Float[np.ndarray, " 4"]]:
+    """RGBA colours from dark to light, for values that have an order."""
+    return list(matplotlib.colormaps["viridis"](np.linspace(0, _LAST_OF_VIRIDIS, count)))

@@ -1,44 +1,93 @@
 """A diagram of a wired network, in which links may end on links."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
+from jaxtyping import Float
 from matplotlib.axes import Axes
 
 from ._style import COLOURS, literal
 
+if TYPE_CHECKING:  # a report of a task without networks should not wait for them to be imported
+    from ..networks import CTRNN, Link, ModCTRNN
 
-def draw_wiring(axes: Axes, network: Any) -> None:
+_Point = Float[np.ndarray, " 2"]
+
+_EXCITING = COLOURS[0]
+_INHIBITING = COLOURS[1]
+_SILENT_AT_REST = "0.5"
+_NAMED_AT = 0.3  # of the way along a link
+_MET_AT = 0.6  # where other links end on it
+_CLEAR_OF_NEURON = 9  # points
+
+
+def draw_wiring(axes: Axes, network: "CTRNN | ModCTRNN") -> None:
     """A `CTRNN` or `ModCTRNN`, with sensors above and motors below, and only its `working_links`."""
-    plan, links = network.plan, network.working_links()
-    inner = [name for name in plan.neurons[len(plan.motors) :] if any(link.source == name for link in links)]
-    places = _row(plan.sensors, 1.0, 0.0) | _row(inner, 0.75, -0.08) | _row(plan.motors, 0.0, 0.25)
+    plan = network.plan
+    links = network.working_links()
+    sources = {link.source for link in links}
+    targets = {link.target for link in links}
+    interneurons = [name for name in plan.neurons if name not in plan.motors and name in sources]
+
+    places = _row(plan.sensors, height=1.0, margin=0.0)
+    places |= _row(interneurons, height=0.75, margin=-0.08)
+    places |= _row(plan.motors, height=0.0, margin=0.25)
     for name, (x, y) in places.items():
         axes.text(x, y, literal(name), ha="center", va="center", fontsize=8, bbox={"boxstyle": "round", "fc": "white"})
-    changing, legend = {link.target for link in links}, []
+
+    legend = []
     for link in links:  # each comes after the one that it ends on
-        start, end, onto_link = places[link.source], places[link.target], link.target in plan.link_names
-        places[link.name] = start + 0.6 * (end - start)
-        colour = "0.5" if link.weight == 0 else COLOURS[link.weight < 0]
-        arrow = {"arrowstyle": "-|>", "color": colour, "shrinkA": 9, "shrinkB": 1 if onto_link else 9, "linewidth": 1}
-        axes.annotate("", end, start, arrowprops=arrow | {"linestyle": "--" if onto_link else "-"}, zorder=1)
-        if not (plan.mirror and link.name.endswith("_R")):
-            box = {"fc": "white", "ec": "none", "pad": 0.5}
-            x, y = start + 0.3 * (end - start)
-            axes.text(x, y, link.name, fontsize=6, ha="center", color=colour, bbox=box)
-            timing = f", α = {link.time:,.1f}" * (link.name in changing)
-            legend.append(f"{link.name}: {link.source} → {link.target}, {link.weight:,.1f}{timing}")
+        start = places[link.source]
+        end = places[link.target]
+        places[link.name] = start + _MET_AT * (end - start)
+        _draw_arrow(axes, start, end, _colour(link), ends_on_link=link.target in plan.link_names)
+        is_mirror_image = plan.mirror and link.name.endswith("_R")
+        if not is_mirror_image:
+            _write_name(axes, link, start + _NAMED_AT * (end - start))
+            legend.append(_in_words(link, is_modulated=link.name in targets))
+
     axes.text(0, -0.1, literal("\n".join(legend)), fontsize=7, va="top")
     axes.set(xlim=(-0.15, 1.15), ylim=(-0.08, 1.08))
     axes.set_axis_off()
 
 
-def _row(names: Sequence[str], height: float, margin: float) -> dict[str, Any]:
-    """Left and right twins lie as each other's mirror image."""
-
-    def side(name: str) -> tuple[int, int]:
-        return {"_L": (-1, names.index(name)), "_R": (1, -names.index(name))}.get(name[-2:], (0, 0))
-
+def _row(names: Sequence[str], height: float, margin: float) -> dict[str, _Point]:
+    """Places at equal steps, where left and right twins lie as each other's mirror image."""
+    left = [name for name in names if name.endswith("_L")]
+    right = [name for name in names if name.endswith("_R")]
+    middle = [name for name in names if name not in left + right]
+    in_order = [*left, *middle, *reversed(right)]
     across = np.linspace(margin, 1 - margin, len(names))
-    return {name: np.array([x, height]) for name, x in zip(sorted(names, key=side), across, strict=True)}
+    return {name: np.array([x, height]) for name, x in zip(in_order, across, strict=True)}
+
+
+def _colour(link: "Link") -> str:
+    if link.weight == 0:
+        return _SILENT_AT_REST
+    return _INHIBITING if link.weight < 0 else _EXCITING
+
+
+def _draw_arrow(axes: Axes, start: _Point, end: _Point, colour: str, ends_on_link: bool) -> None:
+    arrow = {
+        "arrowstyle": "-|>",
+        "color": colour,
+        "linewidth": 1,
+        "linestyle": "--" if ends_on_link else "-",
+        "shrinkA": _CLEAR_OF_NEURON,
+        "shrinkB": 1 if ends_on_link else _CLEAR_OF_NEURON,
+    }
+    axes.annotate("", tuple(end), tuple(start), arrowprops=arrow, zorder=1)
+
+
+def _write_name(axes: Axes, link: "Link", place: _Point) -> None:
+    x, y = place
+    box = {"fc": "white", "ec": "none", "pad": 0.5}
+    axes.text(x, y, link.name, fontsize=6, ha="center", color=_colour(link), bbox=box)
+
+
+def _in_words(link: "Link", is_modulated: bool) -> str:
+    words = f"{link.name}: {link.source} → {link.target}, {link.weight:,.1f}"
+    if is_modulated:  # a time constant matters only to a weight that changes
+        words += f", α = {link.time:,.1f}"
+    return words

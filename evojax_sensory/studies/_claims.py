@@ -12,13 +12,20 @@ Verdict = Literal["reproduced", "not reproduced", "inconclusive", "measured", "n
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Expected:
-    """Where a claim says that a value lies. Give both ends for a test of equivalence."""
+    """Where a claim says that a value lies. Give both ends for a test of equivalence.
+
+    Example:
+        >>> print(Expected(above=-0.1, below=0.1))
+        above -0.1 and below 0.1
+    """
 
     above: float = -math.inf
     below: float = math.inf
 
     def __post_init__(self) -> None:
-        if not self.above < self.below or (self.above, self.below) == (-math.inf, math.inf):
+        is_in_order = self.above < self.below
+        has_an_end = math.isfinite(self.above) or math.isfinite(self.below)
+        if not (is_in_order and has_an_end):
             raise InputError("Expected needs `above`, `below` or both, with above the smaller.")
 
     def __str__(self) -> str:
@@ -26,7 +33,8 @@ class Expected:
         return " and ".join(f"{side} {value:g}" for side, value in ends.items() if math.isfinite(value))
 
 
-POSITIVE, NEGATIVE = Expected(above=0), Expected(below=0)
+POSITIVE = Expected(above=0)
+NEGATIVE = Expected(below=0)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -39,6 +47,10 @@ class Claim:
         estimate: the value with its interval, or None if the user has not given the data that it needs.
         expected: None if nothing was predicted.
         origin: whether this is a paper's result, or our own test of something that it suggests.
+
+    Example:
+        >>> Claim("helps", "Selection raises fitness.", Estimate(0.3, 0.1, 0.5), POSITIVE).verdict
+        'reproduced'
     """
 
     name: str
@@ -48,7 +60,13 @@ class Claim:
     origin: Literal["paper", "ours"] = "ours"
 
     @property
+    def expectation(self) -> str:
+        """What was predicted, in words; empty if nothing was."""
+        return "" if self.expected is None else str(self.expected)
+
+    @property
     def verdict(self) -> Verdict:
+        """Whether all of the interval is as expected, none of it, or only a part."""
         if self.estimate is None:
             return "needs data"
         if self.expected is None:

@@ -8,10 +8,14 @@ from typing import Any
 import equinox as eqx
 import pandas as pd
 
-from ..experiments import Results, describe_task, find_task
+from ..experiments.design import describe_task, find_task
+from ..experiments.results import Results
 from ..settings import Configurable, setting
 from ..task import Illustration, Task
 from ._claims import Claim
+
+QUICK_REPLICATES = 8
+_SETTINGS_OF_SELECTION = "selection", "algorithm", "objectives"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -27,11 +31,7 @@ class Arm:
 
     def under_drift(self) -> "Arm":
         """The control: the same experiment with selection switched off."""
-        kept = {
-            name: value
-            for name, value in self.settings.items()
-            if name.removeprefix("algorithm.").partition(".")[0] not in ("selection", "algorithm", "objectives")
-        }
+        kept = {name: value for name, value in self.settings.items() if not _decides_selection(name)}
         return dataclasses.replace(self, settings=kept | {"algorithm.selection": "drift"})
 
 
@@ -43,7 +43,9 @@ class Study(Configurable):
 
     replicates: int = setting(32, "independent runs of each cell of each arm", ge=2)
     seed: int = setting(0, "decides all random numbers", ge=0, lt=2**32)
-    quick: bool = setting(False, "a rehearsal, with at most 8 replicates and whatever else the study cuts")
+    quick: bool = setting(
+        False, f"a rehearsal, with at most {QUICK_REPLICATES} replicates and whatever else the study cuts"
+    )
     arm_settings: tuple[str, ...] = eqx.field(
         default=(), kw_only=True, metadata={"meaning": "gathers any NAME=VALUE that is set for the tasks or their runs"}
     )
@@ -56,10 +58,10 @@ class Study(Configurable):
         """Those of `arm_settings` that runs of this task take. Its arms get them without asking."""
         if not self.arm_settings:
             return {}
-        cls = find_task(task) if isinstance(task, str) else task if isinstance(task, type) else type(task)
-        known = set().union(*describe_task(cls).values())
-        pairs = (text.partition("=")[::2] for text in self.arm_settings)
-        return {name: value for name, value in pairs if name in known}
+        known: set[str] = set()
+        for settings in describe_task(_class_of(task)).values():
+            known.update(settings)
+        return {name: value for name, value in parse_arm_settings(self.arm_settings).items() if name in known}
 
     def check_inputs(self, tasks: Mapping[str, Task]) -> None:
         """Given each arm's task, refuse before anything is run what `claims` would refuse afterwards."""
@@ -75,3 +77,23 @@ class Study(Configurable):
     def report_figures(self, results: Mapping[str, Results]) -> Sequence[Illustration]:
         """The study's own figures."""
         return ()
+
+
+def parse_arm_settings(texts: Sequence[str]) -> dict[str, str]:
+    """The value of each NAME=VALUE, by its name."""
+    values = {}
+    for text in texts:
+        name, _, value = text.partition("=")
+        values[name] = value
+    return values
+
+
+def _decides_selection(name: str) -> bool:
+    field, _, _ = name.removeprefix("algorithm.").partition(".")
+    return field in _SETTINGS_OF_SELECTION
+
+
+def _class_of(task: Task | type[Task] | str) -> type[Task]:
+    if isinstance(task, str):
+        return find_task(task)
+    return task if isinstance(task, type) else type(task)

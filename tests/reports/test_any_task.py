@@ -12,9 +12,10 @@ from evojax_sensory import Fixed, InputError, Score, Task, Yardstick, load
 from evojax_sensory.cli._main import app
 from evojax_sensory.costs import Costs, Usage
 from evojax_sensory.evolution import Anatomy
-from evojax_sensory.experiments import Runner, design_experiment
-from evojax_sensory.reports._records import mean_records
-from evojax_sensory.reports._report import _warnings
+from evojax_sensory.experiments.design import design_experiment
+from evojax_sensory.experiments.run import Runner
+from evojax_sensory.reports.sections import run_warnings, yardstick_warnings
+from evojax_sensory.reports.sections._records import mean_records
 
 MEASURES = ["run", "generations", "individual", "efficiency", "nonfinite", "diversity", "cost", "a.b", "a/b", "a_b"]
 
@@ -46,14 +47,14 @@ def results(tmp_path_factory):
     """It is resumed, so that its key has been read back from a checkpoint."""
     folder = tmp_path_factory.mktemp("awkward")
     for generations in (2, 4):
-        Runner(
-            design_experiment(Awkward, algorithm="nsga2", generations=generations, population=8, replicates=2), folder
-        ).run()
+        experiment = design_experiment(Awkward, algorithm="nsga2", generations=generations, population=8, replicates=2)
+        Runner(experiment, folder).run()
     return load(folder, task=Awkward)
 
 
 def test_no_measure_hides_or_is_hidden_by_a_column_of_ours(results):
-    run, member = results.runs.iloc[1], results.front.iloc[-1]
+    run = results.runs.iloc[1]
+    member = results.front.iloc[-1]
     assert run[["run", "generations", "measured_run", "measured_generations"]].tolist() == [1, 4, 1, 2]
     assert (run["measured_efficiency"], run["efficiency"]) == pytest.approx((4, run["fitness"] / 100))
     assert (member["measured_individual"], member["measured_cost"]) == (3, 7)
@@ -64,14 +65,15 @@ def test_no_measure_hides_or_is_hidden_by_a_column_of_ours(results):
 
 
 def test_no_name_misleads_the_report(results):
-    labels = dict(mean_records(results))
+    labels = mean_records(results)
     assert not any(name.startswith("champion") for name in labels)
     assert [labels[name] for name in ("mean_a.b", "mean_diversity", "diversity")] == [
         "a.b",
         "diversity",
         "genetic diversity",
     ]
-    assert _warnings(results) == []
+    assert run_warnings(results) == []
+    assert yardstick_warnings(results) == []
 
 
 def test_a_fixed_key_is_the_same_in_evolution_in_the_champion_and_in_a_probe(results):
@@ -80,6 +82,17 @@ def test_a_fixed_key_is_the_same_in_evolution_in_the_champion_and_in_a_probe(res
     np.testing.assert_allclose(results.history["mean_draw"].T, [draws] * 4, rtol=1e-5)
     np.testing.assert_allclose(results.play({"silence": 0.0})["response"], draws, rtol=1e-5)
     assert results.population(0).stacked["noise"].shape == (8,)
+
+
+def test_edits_to_the_front_or_to_fixed_genes_stay_with_whoever_made_them(results):
+    front = results.front
+    front.loc[:, "cost"] = -1.0
+    assert (results.front["cost"] > 0).all()
+
+    noise = results.champion_genes(0)["noise"]
+    before = noise.copy()
+    noise += 1
+    np.testing.assert_array_equal(results.champion_genes(0)["noise"], before)
 
 
 def test_a_key_that_is_not_fixed_is_refused():

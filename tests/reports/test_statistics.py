@@ -3,7 +3,14 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from evojax_sensory.reports import bootstrap_estimate, mean_estimate, paired_difference, permutation_test, proportion
+from evojax_sensory.reports import (
+    bootstrap_estimate,
+    mean_estimate,
+    median_run,
+    paired_difference,
+    permutation_test,
+    proportion,
+)
 
 SAMPLE, OTHER = np.random.default_rng(0).normal(size=(2, 200))
 
@@ -18,6 +25,11 @@ def test_differences_are_paired_by_replicate_and_not_by_row():
     one, other = (pd.DataFrame({"replicate": range(200), "x": x}) for x in (SAMPLE, SAMPLE + 0.1 * OTHER))
     interval = stats.ttest_rel(one["x"][1:], other["x"][1:]).confidence_interval()
     assert paired_difference(one, other[:0:-1], "x")[1:] == pytest.approx(tuple(interval))
+
+
+def test_the_typical_run_has_the_median_value():
+    runs = pd.DataFrame({"run": [1, 3, 5], "fitness": [0.2, 0.9, 0.4]})
+    assert median_run(runs, "fitness") == 5
 
 
 def test_a_proportion_has_wilsons_interval():

@@ -1,7 +1,7 @@
 """A study's report says that failed runs are left out, so its claims must leave them out."""
 
 import itertools
-from types import SimpleNamespace
+from unittest.mock import Mock
 
 import jax.numpy as jnp
 import jax.random as jr
@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from evojax_sensory import Notice, Score
+from evojax_sensory import Notice, Results, Score
+from evojax_sensory._catalogue import registered
 from evojax_sensory.engine import Run, _evolution
 from evojax_sensory.errors import RunsFailed
-from evojax_sensory.experiments import registered
 from evojax_sensory.reports import median_run, paired_difference
 from evojax_sensory.studies import Arm, Study, _running, for_finished, run_study
 from evojax_sensory.task import FOCAL
@@ -24,7 +24,8 @@ REPLICATES = 4
 
 def doom_one_replicate_of_each_arm(monkeypatch):
     """It fails in its second generation, and is another one from arm to arm."""
-    make_runner, step = _running.Runner, Run.step
+    make_runner = _running.Runner
+    step = Run.step
     replicates = itertools.cycle(range(REPLICATES))
 
     def doomed_runner(experiment, folder):
@@ -57,7 +58,7 @@ def test_every_study_is_concluded_from_the_runs_that_are_left(study, monkeypatch
 def test_the_ant_studys_shares_are_of_the_runs_that_finished():
     scores = [1.0, 0.9, 0.1, np.nan, np.nan]
     runs = pd.DataFrame({"replicate": range(5), "homed": scores, "homed_0_01": scores, "closest_approach": scores})
-    claims = ants._of_evolution(dict.fromkeys(["modctrnn", "no-compass", "ctrnn"], SimpleNamespace(runs=runs)))
+    claims = ants._of_evolution(dict.fromkeys(["modctrnn", "no-compass", "ctrnn"], Mock(spec=Results, runs=runs)))
     assert [claim.estimate.value for claim in claims[:3]] == pytest.approx([2 / 3] * 3)
 
 
@@ -68,7 +69,7 @@ def test_a_failed_run_is_neither_typical_nor_half_of_a_pair():
 
 
 def test_an_analysis_keeps_each_run_in_its_row():
-    results = SimpleNamespace(finished=[0, 1, 5])
+    results = Mock(spec=Results, finished=[0, 1, 5])
     found = for_finished(results, [1, 3, 5], lambda runs: {"twice": 2 * np.array(runs)})
     np.testing.assert_array_equal(found["twice"], [2, np.nan, 10])
 

@@ -1,34 +1,10 @@
-import gc
-import weakref
-
-import numpy as np
 import pandas as pd
 import pytest
 
-from evojax_sensory import InputError, evolve, load
-from evojax_sensory.reports import Estimate, median_run, paired_difference
-from evojax_sensory.studies import Arm, Claim, Expected, Study, once_for_results, run_study
+from evojax_sensory import InputError
+from evojax_sensory.reports import paired_difference
+from evojax_sensory.studies import Arm, Claim, Expected, Study, run_study
 from tests.toys import Peak, files_in
-
-
-@pytest.mark.parametrize(
-    ("interval", "expected", "verdict"),
-    [
-        ((1, 3), Expected(above=0), "reproduced"),
-        ((0, 3), Expected(above=0), "inconclusive"),
-        ((-3, -1), Expected(above=0), "not reproduced"),
-        ((0, 0), Expected(above=0), "not reproduced"),
-        ((-3, -1), Expected(below=0), "reproduced"),
-        ((-0.05, 0.05), Expected(above=-0.1, below=0.1), "reproduced"),
-        ((-0.5, 0.05), Expected(above=-0.1, below=0.1), "inconclusive"),
-        ((0.2, 0.5), Expected(above=-0.1, below=0.1), "not reproduced"),
-        ((np.nan, np.nan), Expected(above=0), "inconclusive"),
-        ((1, 3), None, "measured"),
-        (None, Expected(above=0), "needs data"),
-    ],
-)
-def test_the_verdict_follows_from_the_interval(interval, expected, verdict):
-    assert Claim("claim", "", interval and Estimate(np.mean(interval), *interval), expected).verdict == verdict
 
 
 class Climbing(Study):
@@ -70,26 +46,3 @@ def test_a_study_gives_findings_and_extends_and_refuses_another(tmp_path):
     with pytest.raises(InputError, match=r"target was 3\.0"):
         run_study(Climbing, tmp_path, settings={"target": 2})
     assert files_in(tmp_path) == before
-
-
-def test_a_sweep_is_tabled_by_cell_and_analysed_once_for_as_long_as_it_is_open(tmp_path):
-    evolve(Peak(), sweep={"target": [1.0, 2.0]}, generations=2, population=16, replicates=3, out=tmp_path)
-    results, asked = load(tmp_path), []
-    np.testing.assert_array_equal(
-        results.by_cell("fitness"), results.runs.pivot(index="replicate", columns="target")["fitness"]
-    )
-    cell = results.runs_by_cell()[1]
-    assert results.runs["fitness"][median_run(cell, "fitness")] == cell["fitness"].median()
-
-    @once_for_results
-    def table(results, name):
-        asked.append(name)
-        return results.by_cell(name).copy()
-
-    assert table(results, "run") is table(results, "run")
-    assert table(results, "target")[0].tolist() == [1, 2]
-    assert asked == ["run", "target"]
-    answer = weakref.ref(table(results, "run"))
-    del results
-    gc.collect()
-    assert answer() is None

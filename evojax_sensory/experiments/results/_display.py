@@ -1,48 +1,72 @@
 """How results look in a notebook."""
 
 import html
-from typing import TYPE_CHECKING
+import math
 
 import numpy as np
+import pandas as pd
+from jaxtyping import Float
 
-if TYPE_CHECKING:
-    from ._results import Results
+from ..store import Manifest
+from ._tables import Tables
 
-_WIDTH, _HEIGHT, _MOST_RUNS, _MOST_POINTS = 420, 90, 32, 200
+_MOST_ROWS = 16
+_MOST_RUNS = 32
+_MOST_POINTS = 200
+_WIDTH = 420  # of the curves, in pixels
+_HEIGHT = 90
+_HINT = "<code>.runs</code> and <code>.history</code> hold the numbers; <code>show(results)</code> gives the report."
 
 
-def as_html(results: "Results") -> str:
+def as_html(manifest: Manifest, tables: Tables) -> str:
     """The learning curves, and the runs; or, for a sweep, each cell's means."""
-    runs, swept = results.runs, results.manifest.swept
-    heading = f"<b>{html.escape(results.manifest.name)}</b>: {len(results.finished):,} of {len(runs):,} runs finished"
-    if swept:
+    runs = tables.runs()
+    finished = tables.runs_in_state("finished")
+    heading = f"<b>{html.escape(manifest.name)}</b>: {len(finished):,} of {len(runs):,} runs finished"
+    if manifest.swept:
         heading += "; the mean champion of each cell"
-        # Champions that stopped at different stages were scored on different tasks.
-        alike = [*swept, "stages_left"] if "stages_left" in runs else swept
-        runs = runs.drop(columns=["run", "replicate"]).groupby(alike, sort=False, dropna=False).mean().reset_index()
-    table = runs.to_html(index=False, max_rows=16, float_format="{:.4g}".format, na_rep="", border=0)
-    hint = "<code>.runs</code> and <code>.history</code> hold the numbers; <code>show(results)</code> gives the report."
-    return f'<p>{heading}</p>{_curves(results)}<div style="overflow-x:auto">{table}</div><p>{hint}</p>'
+        runs = _means_of_cells(runs, manifest.swept)
+    table = runs.to_html(index=False, max_rows=_MOST_ROWS, float_format="{:.4g}".format, na_rep="", border=0)
+    return f'<p>{heading}</p>{_learning_curves(tables)}<div style="overflow-x:auto">{table}</div><p>{_HINT}</p>'
 
 
-def _curves(results: "Results") -> str:
-    if "best_fitness" not in results.history or (last := int(results.runs["generations"].max())) < 2:
+def _means_of_cells(runs: pd.DataFrame, swept: list[str]) -> pd.DataFrame:
+    # Champions that stopped at different stages were scored on different tasks.
+    alike = [*swept, "stages_left"] if "stages_left" in runs else swept
+    cells = runs.drop(columns=["run", "replicate"]).groupby(alike, sort=False, dropna=False)
+    return cells.mean().reset_index()
+
+
+def _learning_curves(tables: Tables) -> str:
+    """An SVG of the first runs' best fitness, written directly because matplotlib is slow to import."""
+    history = tables.history()
+    generations = int(tables.runs()["generations"].max())
+    if "best_fitness" not in history or generations < 2:
         return ""
-    curves = results.history["best_fitness"][:_MOST_RUNS, : last : -(-last // _MOST_POINTS)].to_numpy().astype(float)
-    if not (known := np.isfinite(curves)).any():
+    step = math.ceil(generations / _MOST_POINTS)
+    curves = history["best_fitness"][:_MOST_RUNS, :generations:step].to_numpy().astype(float)
+    finite = curves[np.isfinite(curves)]
+    if finite.size == 0:
         return ""
-    low = curves[known].min()
-    high = curves[known].max()
-    across = np.linspace(0, _WIDTH, curves.shape[1])
-    down = _HEIGHT * (high - curves) / (high - low or 1)
-    lines = (
-        " ".join(map("{:.0f},{:.1f}".format, across[shown], run[shown])) for run, shown in zip(down, known, strict=True)
-    )
-    labels = {f"{high:.3g}": (_WIDTH + 6, 11), f"{low:.3g}": (_WIDTH + 6, _HEIGHT)}
-    labels[f"The best fitness over {last:,} generations"] = 0, _HEIGHT + 16
-    return (
-        f'<svg width="{_WIDTH + 80}" height="{_HEIGHT + 22}" font-size="12" fill="currentColor">'
-        + "".join(f'<polyline points="{line}" fill="none" stroke="#0072B2" opacity="0.4"/>' for line in lines)
-        + "".join(f'<text x="{x}" y="{y}">{text}</text>' for text, (x, y) in labels.items())
-        + "</svg>"
-    )
+
+    low = finite.min()
+    high = finite.max()
+    span = high - low if high > low else 1
+    lines = [_polyline(_HEIGHT * (high - curve) / span) for curve in curves]
+    labels = [
+        _text(f"{high:.3g}", x=_WIDTH + 6, y=11),
+        _text(f"{low:.3g}", x=_WIDTH + 6, y=_HEIGHT),
+        _text(f"The best fitness over {generations:,} generations", x=0, y=_HEIGHT + 16),
+    ]
+    content = "".join(lines + labels)
+    return f'<svg width="{_WIDTH + 80}" height="{_HEIGHT + 22}" font-size="12" fill="currentColor">{content}</svg>'
+
+
+def _polyline(pixels_down: Float[np.ndarray, " points"]) -> str:
+    pixels_across = np.linspace(0, _WIDTH, len(pixels_down))
+    points = [f"{x:.0f},{y:.1f}" for x, y in zip(pixels_across, pixels_down, strict=True) if np.isfinite(y)]
+    return f'<polyline points="{" ".join(points)}" fill="none" stroke="#0072B2" opacity="0.4"/>'
+
+
+def _text(text: str, x: int, y: int) -> str:
+    return f'<text x="{x}" y="{y}">{text}</text>'

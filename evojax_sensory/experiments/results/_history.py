@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import xarray as xr
 
-_EAGER_BYTES = 2**26
+_MOST_BYTES_IN_MEMORY = 2**26
 
 
 class History(xr.Dataset):
@@ -24,11 +24,27 @@ class History(xr.Dataset):
         return xr.Dataset.to_dataframe(records if records.data_vars else self, dim_order)
 
 
-def open_history(path: Path) -> History:
-    if path.stat().st_size < _EAGER_BYTES:
-        dataset = xr.load_dataset(path, engine="h5netcdf")
-    else:
-        dataset = xr.open_dataset(path, engine="h5netcdf", cache=False)
-    history = History(dataset.data_vars, dataset.coords, dataset.attrs)
-    history.set_close(dataset.close)
-    return history
+class OpenHistory:
+    """One results.nc, opened once for many readers. A small one is read whole, and a large one as it is needed."""
+
+    def __init__(self, path: Path) -> None:
+        self._is_in_memory = path.stat().st_size < _MOST_BYTES_IN_MEMORY
+        if self._is_in_memory:
+            self._dataset = _load_read_only(path)
+        else:
+            self._dataset = xr.open_dataset(path, engine="h5netcdf", cache=False)
+        self._history = History(self._dataset.data_vars, self._dataset.coords, self._dataset.attrs)
+
+    def copy(self) -> History:
+        """A Dataset through which no other reader's can be changed. None of the records is copied to make it."""
+        # Read-only arrays can be shared. Of an array that is still on disk, a deep copy takes only the handle.
+        history = self._history.copy(deep=not self._is_in_memory)
+        history.set_close(self._dataset.close)
+        return history
+
+
+def _load_read_only(path: Path) -> xr.Dataset:
+    dataset = xr.load_dataset(path, engine="h5netcdf")
+    for variable in dataset.variables.values():
+        variable.values.flags.writeable = False
+    return dataset

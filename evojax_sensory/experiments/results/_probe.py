@@ -2,78 +2,103 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import NamedTuple
 
 import equinox as eqx
 import jax.random as jr
 import numpy as np
 import pandas as pd
-from jaxtyping import PyTree
+from jaxtyping import Array, Int, PyTree, Shaped
 
 from ...engine import population_map
 from ...errors import InputError
 from ...evolution import Anatomy
 from ...task import Task
 from .._diagnosis import explained
-
-if TYPE_CHECKING:
-    from ._results import Results
-
+from ..store import Arrays
+from ._animals import StoredAnimals, population_size, stack_genes
 
 Stimuli = Callable[[Task], Mapping[str, PyTree]]
 """What to play, by name, to the animals of a task with these settings."""
 
 
+class _Subjects(NamedTuple):
+    """The animals that are probed together. Each array has a row for each of them."""
+
+    genes: Arrays
+    columns: dict[str, Int[np.ndarray, " subjects"]]  # which say in the table who each one is
+
+
 def stimuli_in(files: Sequence[Path]) -> Stimuli:
-    if not (files := list(dict.fromkeys(files))):
+    """The stimuli that a task reads from these files, with names such as "frog.wav#2"."""
+    if not files:
         raise InputError("Give a file to play.")
-    names_clash = len({file.name for file in files}) < len(files)
+    distinct = list(dict.fromkeys(files))
+    names_clash = len({file.name for file in distinct}) < len(distinct)
 
     def read(task: Task) -> dict[str, PyTree]:
-        stimuli = {
-            f"{file if names_clash else file.name}#{number}": stimulus
-            for file in files
-            for number, stimulus in enumerate(task.read_probe(file), 1)
-        }
+        stimuli = {}
+        for file in distinct:
+            name = str(file) if names_clash else file.name
+            for number, stimulus in enumerate(task.read_probe(file), start=1):
+                stimuli[f"{name}#{number}"] = stimulus
         if not stimuli:
-            raise InputError(f"The task found no stimulus in {', '.join(map(str, files))}.")
+            raise InputError(f"The task found no stimulus in {', '.join(map(str, distinct))}.")
         return stimuli
 
     return read
 
 
 def play(
-    results: "Results", stimuli: Stimuli, runs: Sequence[int], whole_population: bool, generation: int | None
+    animals: StoredAnimals, stimuli: Stimuli, runs: Sequence[int], whole_population: bool, generation: int | None
 ) -> pd.DataFrame:
+    """A row for each stimulus, animal and output, in the order of the stimuli and then of the runs."""
     if not runs:
-        raise InputError(f"{results.folder} has no finished run to probe yet.")
-    everyone, order = whole_population or generation is not None, dict[str, int]()
-    tables = []
-    for members in results.manifest.runs_by_cell(runs).values():
-        task = results.task(members[0], for_probing=True)
-        genes = [
-            results.population_genes(run, generation)
-            if everyone
-            else {name: array[None] for name, array in results.champion_genes(run).items()}
-            for run in members
-        ]
-        arrays = {name: np.concatenate([each[name] for each in genes]) for name in genes[0]}
-        size = len(next(iter(arrays.values()))) // len(members)
-        who = {"run": np.repeat(members, size)} | (
-            {"individual": np.tile(range(size), len(members))} if everyone else {}
-        )
+        raise InputError(f"{animals.folder} has no finished run to probe yet.")
+    tables_by_stimulus: dict[str, list[pd.DataFrame]] = {}
+    for runs_of_cell in animals.manifest.runs_by_cell(runs).values():
+        task = animals.tasks.for_probing(runs_of_cell[0])
+        if whole_population or generation is not None:
+            subjects = _populations(animals, runs_of_cell, generation)
+        else:
+            subjects = _champions(animals, runs_of_cell)
         with explained(task):
-            for label, stimulus in stimuli(task).items():
-                order.setdefault(label, len(order))
-                for output, response in _answers(task, arrays, stimulus).items():
-                    columns = {"stimulus": label, **who, "output": output, "response": np.asarray(response)}
-                    tables.append(pd.DataFrame(columns).assign(order=order[label]))
-    return pd.concat(tables).sort_values(["order", "run"], kind="stable", ignore_index=True).drop(columns="order")
+            for name, stimulus in stimuli(task).items():
+                tables_by_stimulus.setdefault(name, []).append(_responses(task, subjects, name, stimulus))
+
+    in_order = [pd.concat(tables).sort_values("run", kind="stable") for tables in tables_by_stimulus.values()]
+    return pd.concat(in_order, ignore_index=True)
+
+
+def _champions(animals: StoredAnimals, runs: list[int]) -> _Subjects:
+    genes = stack_genes([animals.champion_genes(run) for run in runs])
+    return _Subjects(genes, {"run": np.array(runs)})
+
+
+def _populations(animals: StoredAnimals, runs: list[int], generation: int | None) -> _Subjects:
+    populations = [animals.population_genes(run, generation) for run in runs]
+    genes = {name: np.concatenate([population[name] for population in populations]) for name in populations[0]}
+    size = population_size(populations[0])
+    return _Subjects(genes, {"run": np.repeat(runs, size), "individual": np.tile(np.arange(size), len(runs))})
+
+
+def _responses(task: Task, subjects: _Subjects, name: str, stimulus: PyTree) -> pd.DataFrame:
+    tables = []
+    for output, responses in _answers(task, subjects.genes, stimulus).items():
+        columns = {"stimulus": name, **subjects.columns, "output": output, "response": np.asarray(responses)}
+        tables.append(pd.DataFrame(columns))
+    return pd.concat(tables)
 
 
 @eqx.filter_jit
-def _answers(task: Task, arrays: dict[str, Any], stimulus: PyTree) -> dict[str, Any]:
+def _answers(
+    task: Task, genes: dict[str, Shaped[Array, "subjects ..."]], stimulus: PyTree
+) -> dict[str, Shaped[Array, " subjects"]]:
     model = task.individual(jr.key(0))
-    answer = population_map(lambda own, heard: dict(task.answer_probe(Anatomy.assemble(model, own), heard)))
-    answers: dict[str, Any] = answer(arrays, stimulus)
+
+    def answer(own_genes: dict[str, Array], stimulus: PyTree) -> PyTree:
+        individual = Anatomy.assemble(model, own_genes)
+        return dict(task.answer_probe(individual, stimulus))
+
+    answers: dict[str, Array] = population_map(answer)(genes, stimulus)
     return answers

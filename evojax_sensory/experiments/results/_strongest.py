@@ -1,25 +1,20 @@
-"""The stimulus that an evolved animal answers most strongly, found by gradient ascent."""
+"""The stimulus that each champion answers most strongly."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import equinox as eqx
-import jax
 import jax.numpy as jnp
 import jax.random as jr
 import numpy as np
-from jax import lax
-from jaxtyping import Array, Float, PRNGKeyArray, PyTree
+from jaxtyping import Array, Float, PyTree
 
 from ...errors import InputError, unknown_name
 from ...task import StimulusRange, Task
 from .._diagnosis import explained
-
-if TYPE_CHECKING:
-    from ._results import Results
-
-_STARTS, _STEPS, _RATE = 8, 300, 0.05
+from ._animals import StoredAnimals
+from ._ascent import strongest_stimulus
 
 
 class Strongest(NamedTuple):
@@ -33,88 +28,68 @@ class Strongest(NamedTuple):
     response: float
 
 
-def strongest_stimulus(
-    respond: Callable[[Float[Array, "*shape"]], Float[Array, ""]],
-    within: StimulusRange,
-    key: PRNGKeyArray,
-    same_total: bool = False,
-) -> tuple[Float[Array, "*shape"], Float[Array, ""]]:
-    """The best stimulus that Adam meets, and its response, from the usual one and from seven at random.
+class _Peak(NamedTuple):
+    """What the compiled search gives for one champion."""
 
-    With `same_total`, a stimulus may hold no more in all, above its lower bounds, than the usual one does.
-
-    Example:
-        >>> found, _ = strongest_stimulus(lambda x: x[0] - x[1], StimulusRange(jnp.zeros(2), -1, 3), jr.key(0))
-        >>> found.tolist()
-        [3.0, -1.0]
-    """
-    import optax
-
-    usual = jnp.asarray(within.usual, float)
-    low, span = jnp.asarray(within.low, float), jnp.asarray(within.high, float) - within.low
-    # A saturated neuron has tiny gradients, which the usual epsilon would drown.
-    optimiser = optax.adam(optax.cosine_decay_schedule(_RATE, _STEPS), b2=0.9, eps=1e-18)
-
-    def allowed(shares: Array) -> Array:
-        shares = jnp.clip(shares, 0, 1)
-        excess = jnp.sum(shares * span) / jnp.maximum(jnp.sum(usual - low), 1e-30)
-        return shares / jnp.maximum(excess, 1) if same_total else shares
-
-    def climb(start: Array) -> tuple[Array, Array]:
-        def step(state: PyTree, _: None) -> tuple[PyTree, None]:
-            shares, memory, best, highest = state
-            response, slope = jax.value_and_grad(lambda x: respond(low + span * x))(shares)
-            if same_total:  # or everything would rise at once, and be scaled back to where it was
-                slope -= jnp.maximum((slope * shares).sum() / jnp.maximum(shares.sum(), 1e-30), 0)
-            change, memory = optimiser.update(-jnp.nan_to_num(slope), memory)
-            best, highest = jnp.where(response > highest, shares, best), jnp.fmax(response, highest)
-            return (allowed(shares + change), memory, best, highest), None
-
-        return lax.scan(step, (start, optimiser.init(start), start, jnp.array(-jnp.inf)), length=_STEPS)[0][2:]
-
-    starts = jr.uniform(key, (_STARTS * usual.size,)).reshape(_STARTS, *usual.shape)
-    starts = starts.at[0].set((usual - low) / jnp.where(span > 0, span, 1))
-    found, responses = jax.vmap(lambda start: climb(allowed(start)))(starts)
-    return low + span * found[responses.argmax()], responses.max()
+    output: str
+    usual_response: Float[Array, ""]
+    stimulus: Float[Array, "*shape"]
+    response: Float[Array, ""]
 
 
 def search(
-    results: "Results", runs: Sequence[int], output: str | None, like: Path | None, same_total: bool
+    animals: StoredAnimals, runs: Sequence[int], output: str | None, like: Path | None, same_total: bool
 ) -> list[Strongest]:
+    """The strongest stimulus of each run's champion, in the order of the runs' numbers."""
     if not runs:
-        raise InputError(f"{results.folder} has no finished run to search yet.")
+        raise InputError(f"{animals.folder} has no finished run to search yet.")
     found = []
-    for members in results.manifest.runs_by_cell(runs).values():
-        task = results.task(members[0], for_probing=True)
+    for runs_of_cell in animals.manifest.runs_by_cell(runs).values():
+        task = animals.tasks.for_probing(runs_of_cell[0])
         with explained(task):
-            within = _range(task, like)
-            for run in members:
-                name, usual, stimulus, response = _search(task, results.champion(run), within, output, same_total)
-                found.append(
-                    Strongest(run, name, np.asarray(within.usual), float(usual), np.asarray(stimulus), float(response))
+            within = _own_range(task) if like is None else _range_around(like, task)
+            for run in runs_of_cell:
+                peak = _find_peak(task, animals.champion(run), within, output, same_total)
+                strongest = Strongest(
+                    run=run,
+                    output=peak.output,
+                    usual=np.array(within.usual),
+                    usual_response=float(peak.usual_response),
+                    stimulus=np.asarray(peak.stimulus),
+                    response=float(peak.response),
                 )
-    return sorted(found, key=lambda each: each.run)
+                found.append(strongest)
+    return sorted(found, key=lambda strongest: strongest.run)
 
 
-def _range(task: Task, like: Path | None) -> StimulusRange:
-    own = task.stimulus_range()
-    if like is None and own is None:
+def _own_range(task: Task) -> StimulusRange:
+    within = task.stimulus_range()
+    if within is None:
         raise InputError(f"{type(task).__name__} has no stimulus_range. Give a file to start from, with --like FILE.")
-    if like is None:
-        return own  # type: ignore[return-value]
-    usual = next(iter(task.read_probe(like)), None)
-    if not (eqx.is_inexact_array(usual) or isinstance(usual, float)):
-        raise InputError(f"The first stimulus in {like} is not one array of real numbers, so it cannot be climbed.")
-    bounds = own[1:] if own else (min(0.0, float(np.min(usual))), float(np.max(usual)))  # type: ignore[arg-type]
-    return StimulusRange(np.asarray(usual), *bounds)
+    return within
+
+
+def _range_around(file: Path, task: Task) -> StimulusRange:
+    """The file's first stimulus, within the task's bounds; or, if it has none, within that stimulus's extremes."""
+    own = task.stimulus_range()
+    first = next(iter(task.read_probe(file)), None)
+    if not (eqx.is_inexact_array(first) or isinstance(first, float)):
+        raise InputError(f"The first stimulus in {file} is not one array of real numbers, so it cannot be climbed.")
+    usual = np.asarray(first)
+    if own is not None:
+        return StimulusRange(usual, own.low, own.high)
+    return StimulusRange(usual, low=min(0.0, float(usual.min())), high=float(usual.max()))
 
 
 @eqx.filter_jit
-def _search(
-    task: Task, champion: PyTree, within: StimulusRange, output: str | None, same_total: bool
-) -> tuple[str, Array, Array, Array]:
-    answers = task.answer_probe(champion, jnp.asarray(within.usual))
-    if (name := output or next(iter(answers))) not in answers:
-        raise unknown_name("output", name, answers)
-    found = strongest_stimulus(lambda x: task.answer_probe(champion, x)[name], within, jr.key(0), same_total)
-    return name, answers[name], *found
+def _find_peak(task: Task, champion: PyTree, within: StimulusRange, output: str | None, same_total: bool) -> _Peak:
+    usual_answers = task.answer_probe(champion, jnp.asarray(within.usual))
+    name = output if output else next(iter(usual_answers))
+    if name not in usual_answers:
+        raise unknown_name("output", name, usual_answers)
+
+    def respond(stimulus: Float[Array, "*shape"]) -> Float[Array, ""]:
+        return task.answer_probe(champion, stimulus)[name]
+
+    stimulus, response = strongest_stimulus(respond, within, jr.key(0), same_total)
+    return _Peak(name, usual_answers[name], stimulus, response)

@@ -18,7 +18,8 @@ from evojax_sensory import InputError, Notice, Score, Task, check, evolve, popul
 from evojax_sensory.compiler import Target, _detection, _options
 from evojax_sensory.compiler.gpu import AbstractLauncher
 from evojax_sensory.engine import _batch, _race
-from evojax_sensory.experiments import design_experiment, measure_throughput
+from evojax_sensory.experiments.checks import measure_throughput
+from evojax_sensory.experiments.design import design_experiment
 from tests.compiler.kernels import FUSED, HAS_CARD
 from tests.toys import Peak, assert_identical
 

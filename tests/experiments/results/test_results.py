@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from evojax_sensory import InputError, Notice, evolve, load, show
+from evojax_sensory.task import EvolvedRuns
 from tests.toys import Peak, Template
 
 
@@ -38,6 +39,51 @@ def test_histories_carry_their_settings_and_open_as_plain_hdf5(swept):
         np.testing.assert_array_equal(file["diversity"], swept.history["diversity"])
 
 
+def test_results_are_what_a_tasks_figures_are_promised(swept):
+    assert isinstance(swept, EvolvedRuns)
+
+
+def test_runs_are_tabled_by_cell(swept):
+    by_settings = swept.runs.pivot(index="replicate", columns=["size", "target"], values="fitness")
+    np.testing.assert_array_equal(swept.by_cell("fitness"), by_settings)
+    pd.testing.assert_frame_equal(swept.runs_by_cell()[1], swept.runs.query("size == 2 and target == 1"))
+    with pytest.raises(InputError, match="each of the 12 runs, not 8"):
+        swept.by_cell(np.zeros(8))
+
+
+def test_edits_to_the_runs_stay_with_whoever_made_them(swept):
+    runs = swept.runs
+    runs.loc[0, "fitness"] = 99.0
+    runs["added"] = 1
+    runs.sort_values("luck", inplace=True)
+    cell = swept.runs_by_cell()[0]
+    cell.loc[0, "error"] = 99.0
+    swept.by_cell("luck")[:] = 99.0
+    pd.testing.assert_frame_equal(swept.runs, pd.read_csv(swept.folder / "runs.csv"))
+
+
+@pytest.mark.parametrize("is_large", [False, True])
+def test_edits_to_the_history_stay_with_whoever_made_them(swept, monkeypatch, is_large):
+    if is_large:
+        monkeypatch.setattr("evojax_sensory.experiments.results._history._MOST_BYTES_IN_MEMORY", 0)
+    results = load(swept.folder)
+    history = results.history
+    if is_large:
+        history["state"][0] = 0
+    else:
+        with pytest.raises(ValueError, match=r"view|read-only"):
+            history["state"][0] = 0
+    del history["diversity"]
+    history.attrs["seconds"] = -1
+    history.close()
+    assert results.history.identical(swept.history)
+    assert results.finished == list(range(12))
+
+    own = results.history.copy(deep=True)
+    own["state"][0] = 0
+    assert own["state"][0] == 0
+
+
 def test_tables_and_genes_need_no_task_but_networks_do(swept):
     results = load(swept.folder)
     assert results.population_genes(2, generation=8)["x"].shape == (6, 4)
@@ -65,19 +111,6 @@ def test_tables_open_without_their_shards_and_a_newer_format_is_refused(swept, t
     manifest.write_text(manifest.read_text().replace("format = 2", "format = 99"))
     with pytest.raises(InputError, match="newer evojax-sensory"):
         load(copy)
-
-
-def test_probing_champions_whole_populations_and_ancestors(tmp_path):
-    (tmp_path / "wanted.txt").write_text("1 2")
-    (tmp_path / "probes.txt").write_text("1 0\n0 10")
-    results = evolve(Template(tmp_path / "wanted.txt"), generations=4, population=5, replicates=2, snapshot_every=2)
-    champions = results.probe(tmp_path / "probes.txt")
-    assert list(champions) == ["stimulus", "run", "output", "response"]
-    expected = [results.champion(run)[place] * gain for place, gain in enumerate([1, 10]) for run in (0, 1)]
-    np.testing.assert_allclose(champions["response"], expected, rtol=1e-6)
-    for options, generation in ({"whole_population": True}, 4), ({"generation": 2}, 2):
-        everyone = results.probe(tmp_path / "probes.txt", runs=[1], **options).query("stimulus == 'probes.txt#1'")
-        np.testing.assert_array_equal(everyone["response"], [each[0] for each in results.population(1, generation)])
 
 
 def test_runs_can_be_founded_from_saved_populations(swept):
