@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from jaxtyping import PyTree
-from numpy.typing import ArrayLike, NDArray
+from jaxtyping import PyTree, Shaped
+from numpy.typing import ArrayLike
 
 from ..._user_paths import user_path
 from ...errors import InputError
@@ -81,7 +81,7 @@ class Results:
         return self._tables.members(ARCHIVE)
 
     @property
-    def states(self) -> NDArray[np.str_]:
+    def states(self) -> Shaped[np.ndarray, " runs"]:
         """For each run: "missing", "unfinished", "finished" or "failed"."""
         return self._tables.states()
 
@@ -100,7 +100,7 @@ class Results:
         runs = self.runs
         return [runs.take(runs_of_cell) for runs_of_cell in self.manifest.numbering.table().T]
 
-    def by_cell(self, values: str | ArrayLike) -> NDArray[Any]:
+    def by_cell(self, values: str | ArrayLike) -> Shaped[np.ndarray, "replicates cells"]:
         """A column of `runs`, or any value for each run, with a row for each replicate and a column for each cell."""
         numbering = self.manifest.numbering
         by_run = np.ravel(self.runs[values] if isinstance(values, str) else values)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from jaxtyping import Shaped
 
 from ..store import HISTORY, RUNS, STATES, Folder, Manifest, describe_runs, read_csv, tables_are_current, write_tables
 
@@ -41,7 +41,7 @@ class Tables:
             self._members[file] = self._read_members(file)
         return _independent_copy(self._members[file])
 
-    def states(self) -> NDArray[np.str_]:
+    def states(self) -> Shaped[np.ndarray, " runs"]:
         return np.take(STATES, self.history()["state"].to_numpy())
 
     def runs_in_state(self, state: str) -> list[int]:

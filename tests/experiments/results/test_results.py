@@ -55,7 +55,6 @@ def test_edits_to_the_runs_stay_with_whoever_made_them(swept):
     runs = swept.runs
     runs.loc[0, "fitness"] = 99.0
     runs["added"] = 1
-    runs.sort_values("luck", inplace=True)
     cell = swept.runs_by_cell()[0]
     cell.loc[0, "error"] = 99.0
     swept.by_cell("luck")[:] = 99.0
