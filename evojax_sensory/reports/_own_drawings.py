@@ -2,13 +2,14 @@
 
 import inspect
 from collections.abc import Callable, Iterable
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Protocol, cast, runtime_checkable
 
 from matplotlib.figure import Figure
 
 from .._catalogue import registered_figures
 from ..errors import InputError
 from ..experiments._diagnosis import explained
+from ..settings import Configurable
 from ..task import Illustration, Task
 from ._figure_files import Drawing, FigureFormat, drawn
 
@@ -24,7 +25,7 @@ class Illustrator(Protocol):
 
 def own_drawings(owner: Illustrator, figure_format: FigureFormat, *arguments: object) -> list[Drawing]:
     """What a task's or a study's `report_figures` gives for these arguments, drawn."""
-    with explained(type(owner)):
+    with explained(cast(Configurable, owner)):
         given = owner.report_figures(*arguments)
         illustrations = list(given) if isinstance(given, Iterable) else [given]
     if not all(_is_illustration(item) for item in illustrations):

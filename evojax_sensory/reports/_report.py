@@ -5,8 +5,9 @@ from pathlib import Path
 
 from ..experiments.results import Results, load
 from ..experiments.store import Folder, refresh_tables
+from ..task import Illustration
 from . import sections
-from ._figure_files import FigureFormat
+from ._figure_files import Drawing, FigureFormat
 from ._page import Page, write_page
 from ._style import house_style
 
@@ -32,6 +33,7 @@ def _page(results: Results, figure_format: FigureFormat) -> Page:
         *sections.fitness_figures(results),
         *sections.measure_figures(results),
     ]
+    figures: list[Illustration | Drawing]
     # A sweep is run to compare its cells, and a single cell to see its animals.
     if results.manifest.swept:
         figures = [*general_figures, *from_task.figures]

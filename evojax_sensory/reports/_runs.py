@@ -25,7 +25,9 @@ def comparable_runs(results: Results) -> pd.DataFrame:
     runs = finished_runs(results)
     if "stages_left" not in runs:
         return runs
-    return runs[runs["stages_left"] == runs["stages_left"].min()]
+    is_furthest = runs["stages_left"] == runs["stages_left"].min()
+    furthest: pd.DataFrame = runs[is_furthest]
+    return furthest
 
 
 def cells_of(results: Results, table: pd.DataFrame) -> Int[np.ndarray, " rows"]:

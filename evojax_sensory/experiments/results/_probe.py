@@ -8,7 +8,7 @@ import equinox as eqx
 import jax.random as jr
 import numpy as np
 import pandas as pd
-from jaxtyping import Array, Int, PyTree, Shaped
+from jaxtyping import Array, ArrayLike, Int, PyTree, Shaped
 
 from ...engine import population_map
 from ...errors import InputError
@@ -92,7 +92,7 @@ def _responses(task: Task, subjects: _Subjects, name: str, stimulus: PyTree) -> 
 
 @eqx.filter_jit
 def _answers(
-    task: Task, genes: dict[str, Shaped[Array, "subjects ..."]], stimulus: PyTree
+    task: Task, genes: dict[str, Shaped[ArrayLike, "subjects ..."]], stimulus: PyTree
 ) -> dict[str, Shaped[Array, " subjects"]]:
     model = task.individual(jr.key(0))
 

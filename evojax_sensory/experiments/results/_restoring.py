@@ -70,7 +70,7 @@ def _require_all_settings_stored(cls: type[Task], runs: StoredRuns) -> None:
 
 
 def _makes_its_own_fields(cls: type[Task]) -> bool:
-    has_generated_init = cls.__dataclass_params__.init  # type: ignore[attr-defined]
+    has_generated_init = cls.__dataclass_params__.init
     return hasattr(cls, "__post_init__") or not has_generated_init
 
 

@@ -106,7 +106,7 @@ class Results:
         by_run = np.ravel(self.runs[values] if isinstance(values, str) else values)
         if len(by_run) != numbering.run_count:
             raise InputError(f"by_cell needs one value for each of the {numbering.run_count} runs, not {len(by_run)}.")
-        return by_run[numbering.table()]
+        return np.take(by_run, numbering.table())
 
     def generations_to_criterion(self, stage: int | np.integer = 0) -> "pd.Series[float]":
         """How many generations each run had lived when it first passed this stage; NaN if it never did."""
