@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 import matplotlib
 import numpy as np
-import numpy.typing as npt
 import scipy  # whose slow parts load only when used
 from jaxtyping import ArrayLike, Bool, Float, Int
 from matplotlib.axes import Axes
 
+from ._statistics import Numbers
 from ._style import literal
 
 _LONGEST_NAME = 12
 
 
 def draw_patches(
-    axes: Axes, labels: Int[ArrayLike, "rows columns"], names: Sequence[str], colours: npt.ArrayLike | None = None
+    axes: Axes, labels: Int[ArrayLike, "rows columns"], names: Sequence[str], colours: Numbers | None = None
 ) -> None:
     """Colour each unit by its label, and write each label's name in the heart of its largest patch."""
     grid = np.asarray(labels)

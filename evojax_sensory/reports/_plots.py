@@ -6,16 +6,15 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from numpy.typing import ArrayLike
 
 from ..experiments.results import Results, RunNumber
-from ._statistics import mean_estimate
+from ._statistics import Numbers, mean_estimate
 
 _MOST_LINES = 64
 _MOST_POINTS = 300
 
 
-def plot_means(axes: Axes, places: ArrayLike, values: ArrayLike, **style: Any) -> None:
+def plot_means(axes: Axes, places: Numbers, values: Numbers, **style: Any) -> None:
     """The mean of each column of `values`, which has a row for each replicate, with its 95 % interval."""
     estimates = [mean_estimate(column) for column in np.asarray(values, float).T]
     means = np.array([estimate.value for estimate in estimates])
@@ -25,7 +24,7 @@ def plot_means(axes: Axes, places: ArrayLike, values: ArrayLike, **style: Any) -
     axes.errorbar(places, means, [below, above], **style)
 
 
-def plot_runs(axes: Axes, values: ArrayLike) -> None:
+def plot_runs(axes: Axes, values: Numbers) -> None:
     """As `plot_means` at 0, 1, 2, …, with a grey dot beside each mean for every replicate."""
     table = np.asarray(values, float)
     places = np.arange(table.shape[1])

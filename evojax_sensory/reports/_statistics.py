@@ -13,6 +13,9 @@ from ..errors import InputError
 CONFIDENCE = 0.95
 _ROUNDING = 1e-9  # relative. Shuffles that differ from the data by no more than this are ties
 
+Numbers = ArrayLike | tuple[Any, ...]
+"""Whatever NumPy makes an array of. Checked at run time, its own `ArrayLike` leaves tuples out."""
+
 
 class Estimate(NamedTuple):
     """A value and its 95 % interval, whose ends are NaN where there are too few runs to give one."""
@@ -38,7 +41,7 @@ def format_estimate(estimate: Estimate) -> str:
     return f"{value:.4g}"
 
 
-def mean_estimate(values: ArrayLike) -> Estimate:
+def mean_estimate(values: Numbers) -> Estimate:
     """The mean, with Student's interval, mean ± t · s / √n. Runs without a finite value are left out.
 
     Example:
@@ -78,7 +81,7 @@ def median_run(runs: pd.DataFrame, column: str) -> int:
     return int(in_order.iloc[len(in_order) // 2])
 
 
-def proportion(successes: ArrayLike) -> Estimate:
+def proportion(successes: Numbers) -> Estimate:
     """The share of runs that succeeded, with Wilson's interval.
 
     Example:
@@ -93,7 +96,7 @@ def proportion(successes: ArrayLike) -> Estimate:
     return Estimate(float(test.statistic), float(low), float(high))
 
 
-def bootstrap_estimate(statistic: Callable[..., Any], *samples: ArrayLike) -> Estimate:
+def bootstrap_estimate(statistic: Callable[..., Any], *samples: Numbers) -> Estimate:
     """Any statistic of samples that have a value for each replicate, with a percentile bootstrap's interval."""
     complete = _complete(*samples)
     if len(complete[0]) < 2:
@@ -105,7 +108,7 @@ def bootstrap_estimate(statistic: Callable[..., Any], *samples: ArrayLike) -> Es
     return Estimate(float(statistic(*complete)), float(low), float(high))
 
 
-def permutation_test(profiles: ArrayLike, other_profiles: ArrayLike, shuffles: int = 9999) -> Estimate:
+def permutation_test(profiles: Numbers, other_profiles: Numbers, shuffles: int = 9999) -> Estimate:
     """The p-value for two groups having the same mean profile, with the interval that its shuffles leave.
 
     Each has a row for each replicate. The statistic is the distance between their mean rows, and a shuffle swaps
@@ -122,7 +125,7 @@ def permutation_test(profiles: ArrayLike, other_profiles: ArrayLike, shuffles: i
     return proportion(is_as_extreme)
 
 
-def _complete(*samples: ArrayLike) -> tuple[NDArray[np.float64], ...]:
+def _complete(*samples: Numbers) -> tuple[NDArray[np.float64], ...]:
     """The replicates that have a finite value in every sample."""
     table = np.array(samples, float)
     is_complete = np.isfinite(table).all(axis=0)

@@ -100,7 +100,7 @@ class Results:
         runs = self.runs
         return [runs.take(runs_of_cell) for runs_of_cell in self.manifest.numbering.table().T]
 
-    def by_cell(self, values: str | ArrayLike) -> Shaped[np.ndarray, "replicates cells"]:
+    def by_cell(self, values: str | ArrayLike | tuple[Any, ...]) -> Shaped[np.ndarray, "replicates cells"]:
         """A column of `runs`, or any value for each run, with a row for each replicate and a column for each cell."""
         numbering = self.manifest.numbering
         by_run = np.ravel(self.runs[values] if isinstance(values, str) else values)
