@@ -92,7 +92,7 @@ def _responses(task: Task, subjects: _Subjects, name: str, stimulus: PyTree) -> 
 
 @eqx.filter_jit
 def _answers(
-    task: Task, genes: dict[str, Shaped[ArrayLike, "subjects ..."]], stimulus: PyTree
+    task: Task, genes: Mapping[str, Shaped[ArrayLike, "subjects ..."]], stimulus: PyTree
 ) -> dict[str, Shaped[Array, " subjects"]]:
     model = task.individual(jr.key(0))
 
