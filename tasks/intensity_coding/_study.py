@@ -1,6 +1,5 @@
 import functools
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import pandas as pd
 
@@ -9,17 +8,14 @@ from evojax_sensory.costs import COST_TERMS, Costs
 from evojax_sensory.reports import mean_estimate, median_run, paired_difference, proportion
 from evojax_sensory.studies import NEGATIVE, POSITIVE, Arm, Claim, Study
 
+from . import _study_figures as figures
 from ._figures import rate_level_curves
-from ._study_figures import CHARGED, cost_front, quantities, sharing
 
-_RECOGNISING = 0.9
-_SCALES = 1 / 3, 1, 3  # of `coding_total`; the claims are about the middle one
-_FORMS = "linear", "accelerating"
-_CONSEQUENCES = {
-    "neuron-cost-prunes": ("neurons", "neurons"),
-    "synapse-cost-weakens": ("synapses", "synaptic_weight"),
-    "signalling-cost-quietens": ("signalling", "signalling"),
-}
+_PRICED = "nothing", "neurons", "synapses", "signalling", "all"  # in each cell of the arm "prices"
+_FORMS = "linear", "accelerating"  # of the cost of signalling
+_SCALES = 1 / 3, 1, 3  # what a founder pays in the arm "coding", as multiples of `coding_total`
+_FULL_SCALE = _SCALES.index(1)  # the one that the claims are about
+_GOOD_RECOGNITION = 0.9
 
 
 class NeuralCosts(Study):
@@ -30,107 +26,161 @@ class NeuralCosts(Study):
 
     def arms(self) -> Mapping[str, Arm]:
         frog = {"prunable": True, "generations": 60 if self.quick else 1000}
-        prices = self._prices("tungara", self.recognition_total, prunable=True).as_settings()
-        cells = [
-            {name: price * (charged in ("all", name.removeprefix("costs."))) for name, price in prices.items()}
-            for charged in CHARGED
-        ]
-        forms = [
-            {"signalling_cost": form}
-            | {name: float(f"{scale * price:.3g}") for name, price in self._coding_prices(form).items()}
-            for form in _FORMS
-            for scale in _SCALES
-        ]
+        coder = {"generations": 100 if self.quick else 2000}
+        prices = self._prices("tungara", self.recognition_total, prunable=True)
         return {
-            "prices": Arm("tungara", frog, cells=cells),
-            "front": Arm("tungara", frog | prices | {"algorithm": "nsga2"}),
-            "coding": Arm("intensity-coding", {"generations": 100 if self.quick else 2000}, cells=forms),
+            "prices": Arm("tungara", frog, cells=[_only(priced, prices).as_settings() for priced in _PRICED]),
+            "front": Arm("tungara", {**frog, **prices.as_settings(), "algorithm": "nsga2"}),
+            "coding": Arm("intensity-coding", coder, cells=self._coding_cells()),
         }
 
-    def _coding_prices(self, form: str) -> dict[str, float]:
-        return self._prices("intensity-coding", self.coding_total, signalling_cost=form).as_settings()
+    def _coding_cells(self) -> list[dict[str, object]]:
+        """Each form of cost is calibrated by itself, so that founders pay the same under both."""
+        cells: list[dict[str, object]] = []
+        for form in _FORMS:
+            prices = self._prices("intensity-coding", self.coding_total, signalling_cost=form).as_settings()
+            for scale in _SCALES:
+                scaled = {name: float(f"{scale * price:.3g}") for name, price in prices.items()}
+                cells.append({"signalling_cost": form, **scaled})
+        return cells
 
-    def _prices(self, task: str, total: float, **own: Any) -> Costs:
-        return _calibrated(task, total, tuple((self.settings_for(task) | own).items()))
+    def _prices(self, task: str, total: float, **arm_settings: object) -> Costs:
+        """The prices at which a founder pays `total` in Ames's shares, under the user's settings and the arm's."""
+        settings = {**self.settings_for(task), **arm_settings}
+        return _calibrated(task, total, tuple(settings.items()))
 
     def claims(self, results: Mapping[str, Results]) -> Sequence[Claim]:
-        charged = dict(zip(CHARGED, results["prices"].runs_by_cell(), strict=True))
-        lowered = [
-            Claim(
-                name,
-                f"A frog's {quantity.replace('_', ' ')} when only {cost} is priced, less that when nothing is.",
-                paired_difference(charged[cost], charged["nothing"], quantity),
-                NEGATIVE,
-            )
-            for name, (cost, quantity) in _CONSEQUENCES.items()
-        ]
-        toll = paired_difference(charged["all"], charged["nothing"], "recognition")
-        paid = charged["all"][list(COST_TERMS)]
         return [
-            *lowered,
-            Claim("costs-and-recognition", "Recognition with all three prices, less that with none.", toll),
-            Claim(
-                "evolved-signalling-share",
-                "Signalling's share of what those champions pay. For founders it is 0.55, after Ames.",
-                mean_estimate(paid["signalling_cost"] / paid.sum(axis=1)),
-            ),
-            *self._of_front(results["front"]),
-            *_of_coding(results["coding"]),
-        ]
-
-    def _of_front(self, results: Results) -> list[Claim]:
-        front = pd.DataFrame(results.front)
-        cheapest = front[front["recognition"] > _RECOGNISING].groupby("run")["cost"].min().reindex(results.finished)
-        return [
-            Claim(
-                "cost-performance-front",
-                f"The cost of the cheapest network on NSGA-II's front with recognition above {_RECOGNISING}, as a "
-                "share of a founder's.",
-                mean_estimate(cheapest / self.recognition_total),
-            ),
-            Claim("front-reaches-recognition", "The share of runs with such a network.", proportion(cheapest.notna())),
+            *_claims_on_prices(results["prices"]),
+            *_claims_on_front(results["front"], self.recognition_total),
+            *_claims_on_coding(results["coding"]),
         ]
 
     def report_figures(self, results: Mapping[str, Results]) -> Sequence[Illustration]:
-        coding, cells = results["coding"], _coding_cells(results["coding"])
-        typical = {f"{form.capitalize()} cost": median_run(cells[form][1], "coding_neurons") for form in _FORMS}
-        curves = rate_level_curves(coding, typical)
+        coding = _runs_by_form(results["coding"])
+        typical_runs = {
+            f"{form.capitalize()} cost": median_run(coding[form][_FULL_SCALE], "coding_neurons") for form in _FORMS
+        }
+        curves = rate_level_curves(results["coding"], typical_runs)
         return [
-            quantities(results["prices"]),
-            cost_front(results["front"], results["prices"].runs_by_cell()[-1]),
-            sharing(cells, [scale * self.coding_total for scale in _SCALES]),
+            figures.quantities(results["prices"], _PRICED),
+            figures.cost_front(pd.DataFrame(results["front"].front), _runs_by_priced(results["prices"])["all"]),
+            figures.sharing(coding, [scale * self.coding_total for scale in _SCALES]),
             curves._replace(caption=curves.caption + " Each is the run with the median number of coding neurons."),
         ]
 
 
 @functools.cache
-def _calibrated(task: str, total: float, settings: tuple[tuple[str, Any], ...]) -> Costs:
+def _calibrated(task: str, total: float, settings: tuple[tuple[str, object], ...]) -> Costs:
+    """A study's arms are asked for several times, and each calibration compiles the task."""
     return calibrate(task, total, settings=dict(settings))
 
 
-def _coding_cells(results: Results) -> dict[str, list[pd.DataFrame]]:
-    cells = results.runs_by_cell()
-    return {form: [cell for cell in cells if (cell["signalling_cost"] == form).all()] for form in _FORMS}
+def _only(priced: str, prices: Costs) -> Costs:
+    """These prices, with zero for all but the one that is named."""
+    if priced == "nothing":
+        return Costs()
+    if priced == "all":
+        return prices
+    return Costs(**{priced: getattr(prices, priced)})
 
 
-def _of_coding(results: Results) -> list[Claim]:
-    linear, accelerating = (cells[1] for cells in _coding_cells(results).values())
+def _runs_by_priced(results: Results) -> dict[str, pd.DataFrame]:
+    return dict(zip(_PRICED, results.runs_by_cell(), strict=True))
+
+
+def _runs_by_form(results: Results) -> dict[str, list[pd.DataFrame]]:
+    """For each form of the signalling cost, the runs at each scale of the prices."""
+    by_form: dict[str, list[pd.DataFrame]] = {form: [] for form in _FORMS}
+    for cell, runs in zip(results.manifest.cells, results.runs_by_cell(), strict=True):
+        by_form[cell["signalling_cost"]].append(runs)
+    return by_form
+
+
+def _claims_on_prices(results: Results) -> list[Claim]:
+    priced = _runs_by_priced(results)
+    free = priced["nothing"]
+    paid = priced["all"][list(COST_TERMS)]
+    return [
+        Claim(
+            "neuron-cost-prunes",
+            "A price on neurons leaves frogs with fewer of them. Statistic: a champion's neurons when only they have "
+            "a price, minus its neurons when nothing has.",
+            paired_difference(priced["neurons"], free, "neurons"),
+            NEGATIVE,
+        ),
+        Claim(
+            "synapse-cost-weakens",
+            "A price on synapses weakens them. Statistic: a champion's total synaptic weight when only that has a "
+            "price, minus its total when nothing has.",
+            paired_difference(priced["synapses"], free, "synaptic_weight"),
+            NEGATIVE,
+        ),
+        Claim(
+            "signalling-cost-quietens",
+            "A price on signalling makes neurons less active. Statistic: a champion's signalling when only that has a "
+            "price, minus its signalling when nothing has.",
+            paired_difference(priced["signalling"], free, "signalling"),
+            NEGATIVE,
+        ),
+        Claim(
+            "costs-and-recognition",
+            "How much recognition do frogs give up to save costs? Statistic: recognition with all three prices, minus "
+            "recognition with none.",
+            paired_difference(priced["all"], free, "recognition"),
+        ),
+        Claim(
+            "evolved-signalling-share",
+            "Does evolution change how the costs are shared? Statistic: signalling's share of what champions pay "
+            "under all three prices. For founders it is 0.55, after Ames.",
+            mean_estimate(paid["signalling_cost"] / paid.sum(axis=1)),
+        ),
+    ]
+
+
+def _claims_on_front(results: Results, founders_cost: float) -> list[Claim]:
+    front = pd.DataFrame(results.front)
+    recognising = front[front["recognition"] > _GOOD_RECOGNITION]
+    cheapest = recognising.groupby("run")["cost"].min().reindex(results.finished)
+    return [
+        Claim(
+            "cost-performance-front",
+            "How cheap can a network be and still recognise the call? Statistic: the lowest cost on NSGA-II's front "
+            f"with recognition above {_GOOD_RECOGNITION}, as a share of a founder's cost.",
+            mean_estimate(cheapest / founders_cost),
+        ),
+        Claim(
+            "front-reaches-recognition",
+            "How often does NSGA-II find a network that recognises the call? Statistic: the share of runs whose front "
+            f"reaches recognition above {_GOOD_RECOGNITION}.",
+            proportion(cheapest.notna()),
+        ),
+    ]
+
+
+def _claims_on_coding(results: Results) -> list[Claim]:
+    by_form = _runs_by_form(results)
+    linear = by_form["linear"][_FULL_SCALE]
+    accelerating = by_form["accelerating"][_FULL_SCALE]
     return [
         Claim(
             "accelerating-cost-spreads-coding",
-            "Neurons that share the coding under an accelerating cost, less those under a linear cost of equal size.",
+            "An accelerating cost of signalling spreads the coding over more neurons. Statistic: the effective number "
+            "of neurons under that cost, minus the number under a linear cost of equal size.",
             paired_difference(accelerating, linear, "coding_neurons"),
             POSITIVE,
         ),
         Claim(
             "accelerating-cost-staggers-thresholds",
-            "The standard deviation of their thresholds in dB, less that under the linear cost.",
+            "An accelerating cost staggers the neurons' thresholds. Statistic: their standard deviation in dB under "
+            "that cost, minus the one under a linear cost.",
             paired_difference(accelerating, linear, "threshold_spread_db"),
             POSITIVE,
         ),
         Claim(
             "threshold-spread",
-            "That standard deviation itself. Thresholds evenly over 80 dB would have 23.",
+            "How widely are thresholds spread under an accelerating cost? Statistic: their standard deviation in dB, "
+            "which would be 23 if they lay evenly over 80 dB.",
             mean_estimate(accelerating["threshold_spread_db"]),
         ),
     ]

@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 import jax.random as jr
 import numpy as np
-from jaxtyping import Array, Float, PRNGKeyArray
+from jaxtyping import Array, ArrayLike, Float, PRNGKeyArray
 
 from evojax_sensory import InputError, Real, Score, Task, setting
 from evojax_sensory.costs import SIGNALLING_COSTS, Costs
@@ -15,14 +15,22 @@ from evojax_sensory.senses.tables import Column, read_table
 
 from ._neurons import LevelCoder
 
-_GAINS = 0.02, 0.5  # per dB: a rate then rises from 10 to 90 % over 220 to 9 dB
-_TINY = 1e-12
+_LOWEST_GAIN = 0.02  # per dB: a rate then rises from 10 to 90 % over 220 dB
+_HIGHEST_GAIN = 0.5  # and here over 9 dB
 
 
 class IntensityCoding(Task):
     """Report a sound's level through noisy neurons, whose number, thresholds, gains and rates evolve.
 
-    Fitness is the information in the output less the neural costs. All values are assumed.
+    Fitness is the information in the output minus the neural costs. All values are assumed.
+
+    Example:
+        >>> task = IntensityCoding(most_neurons=1)
+        >>> one = jnp.ones(1)
+        >>> coder = LevelCoder(threshold=60 * one, gain=0.1 * one, peak=one, weight=one, present=one > 0)
+        >>> score = jax.jit(task.score)(coder, jnp.linspace(20, 100, 32), jr.key(0))
+        >>> round(float(score.measures["information"]), 1)  # bits
+        1.2
     """
 
     protocols: ClassVar[Mapping[str, Mapping[str, Any]]] = {
@@ -43,43 +51,65 @@ class IntensityCoding(Task):
             raise InputError(f"loudest_db should exceed quietest_db, got {self.loudest_db} and {self.quietest_db}.")
 
     def individual(self, key: PRNGKeyArray) -> LevelCoder:
-        place, gain, peak, weight = jr.uniform(key, (4 * self.most_neurons,)).reshape(4, -1)
-        threshold = self.quietest_db + place * (self.loudest_db - self.quietest_db)
-        gain = _GAINS[0] + gain * (_GAINS[1] - _GAINS[0])
-        return LevelCoder(threshold, gain, peak, 2 * weight - 1, jnp.ones(self.most_neurons, bool))
+        """A founder has every neuron, with each of its genes uniform over its range."""
+        uniforms = jr.uniform(key, (4 * self.most_neurons,)).reshape(4, self.most_neurons)
+        return LevelCoder(
+            threshold=_between(self.quietest_db, self.loudest_db, uniforms[0]),
+            gain=_between(_LOWEST_GAIN, _HIGHEST_GAIN, uniforms[1]),
+            peak=uniforms[2],
+            weight=2 * uniforms[3] - 1,
+            present=jnp.ones(self.most_neurons, bool),
+        )
 
     def gene_kinds(self) -> Mapping[str, Real]:
-        levels = Real(self.quietest_db, self.loudest_db)
-        return {"threshold": levels, "gain": Real(*_GAINS), "peak": Real(0, 1), "weight": Real(-1, 1)}
+        return {
+            "threshold": Real(self.quietest_db, self.loudest_db),
+            "gain": Real(_LOWEST_GAIN, _HIGHEST_GAIN),
+            "peak": Real(0, 1),
+            "weight": Real(-1, 1),
+        }
 
     def stimuli(self, key: PRNGKeyArray) -> Float[Array, " levels"]:
-        places = (jnp.arange(self.levels) + jr.uniform(key)) / self.levels
-        return self.quietest_db + places * (self.loudest_db - self.quietest_db)
+        """Levels in dB, evenly spaced over the range from a random start."""
+        shares = (jnp.arange(self.levels) + jr.uniform(key)) / self.levels
+        return _between(self.quietest_db, self.loudest_db, shares)
 
     def score(self, individual: LevelCoder, stimuli: Float[Array, " levels"], key: PRNGKeyArray) -> Score:
-        """Information is −½ log₂(1 − R²) for the best straight line from output to level.
+        """Information minus the neural costs.
 
-        The noise enters by its variance, which gives what endless trials would.
+        Information is −½ log₂(1 − R²), for the best straight line between level and output. No spikes are drawn:
+        their noise enters by its variance, which gives what endless trials would.
         """
-        responses = jax.vmap(lambda level: individual.respond(level, SIGNALLING_COSTS[self.signalling_cost]))(stimuli)
-        output, standard = responses.output[:, 0], (stimuli - stimuli.mean()) / stimuli.std()
-        slope = (output * standard).mean()
-        distortion = jnp.square(output - output.mean() - slope * standard).mean()
-        noise = jax.vmap(lambda level: individual.spike_variance(level, self.spikes))(stimuli).mean()
-        information = gaussian_information(slope**2 / (distortion + noise + self.output_noise**2))
-        cost, terms = self.costs.charge(individual.usage(responses.signalling))
-        return Score(information - cost, information=information, **_sharing(individual), **terms)
+        signalling_cost = SIGNALLING_COSTS[self.signalling_cost]
+        responses = jax.vmap(lambda level: individual.respond(level, signalling_cost))(stimuli)
+        outputs = responses.output[:, 0]
+
+        standard_levels = (stimuli - stimuli.mean()) / stimuli.std()
+        slope = (outputs * standard_levels).mean()
+        residuals = outputs - outputs.mean() - slope * standard_levels
+        distortion = jnp.square(residuals).mean()
+        spike_variance = jax.vmap(lambda level: individual.spike_variance(level, self.spikes))(stimuli).mean()
+        signal_to_noise = slope**2 / (distortion + spike_variance + self.output_noise**2)
+        information = gaussian_information(signal_to_noise)
+
+        cost, cost_measures = self.costs.charge(individual.usage(responses.signalling))
+        return Score(
+            information - cost,
+            information=information,
+            coding_neurons=individual.coding_neurons(),
+            threshold_spread_db=individual.threshold_spread(),
+            **cost_measures,
+        )
 
     def read_probe(self, path: Path) -> Sequence[Float[np.ndarray, ""]]:
-        return list(map(np.asarray, read_table(path, [Column("level_db", "db", required=True)])["level_db"]))
+        """The levels in a table's column `level_db`."""
+        table = read_table(path, [Column("level_db", "db", required=True)])
+        return [np.asarray(level) for level in table["level_db"]]
 
-    def answer_probe(self, individual: LevelCoder, stimulus: Float[Array, ""]) -> Mapping[str, Float[Array, ""]]:
-        return {"output": individual(stimulus)[0], "total_rate": individual.rates(stimulus).sum()}
+    def answer_probe(self, individual: LevelCoder, stimulus: Float[ArrayLike, ""]) -> Mapping[str, Float[Array, ""]]:
+        return {"output": individual.respond(stimulus).output[0], "total_rate": individual.rates(stimulus).sum()}
 
 
-def _sharing(coder: LevelCoder) -> dict[str, Float[Array, ""]]:
-    """Each neuron counts by how far it can move the output, so that one that is present but idle does not."""
-    reach = coder.present * coder.peak * jnp.abs(coder.weight)
-    shares = reach / (reach.sum() + _TINY)
-    spread = jnp.sqrt(shares @ jnp.square(coder.threshold - shares @ coder.threshold))
-    return {"coding_neurons": shares.sum() / (shares @ shares + _TINY), "threshold_spread_db": spread}
+def _between(low: Float[ArrayLike, ""], high: Float[ArrayLike, ""], shares: Float[Array, " n"]) -> Float[Array, " n"]:
+    """The values that lie these shares of the way from `low` to `high`."""
+    return low + shares * (high - low)

@@ -1,22 +1,28 @@
-from collections.abc import Mapping, Sequence
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from jaxtyping import Float
 
 from evojax_sensory import Illustration, InputError, Results, setting
 from evojax_sensory.reports import Estimate, bootstrap_estimate, mean_estimate
 from evojax_sensory.senses.tables import Column, read_table
-from evojax_sensory.studies import NEGATIVE, POSITIVE, Arm, Claim, Expected, Study, finished_among
+from evojax_sensory.studies import NEGATIVE, POSITIVE, Arm, Claim, Expected, Study
 
 from . import _analysis as analysis, _study_figures as figures
-from ._figures import tuning_and_spectra
+from ._analysis import HABITATS, swept
 from ._task import MatchedFilter
 
 _SPECIES_COLUMNS = (
     Column("species", "text", ("taxon", "sp", "name"), required=True),
     Column("dominant_hz", "hz", ("dominant frequency", "df"), required=True),
 )
+_FEWEST_SPECIES = 3
+_DISTANCES_M = 2, 5, 10, 20
+_SIZE_PRICE = 1.0
+_PREDATOR_WEIGHT = 0.6  # at which the pull of predators is tested
 _CRICKET_FROGS_HZ = 80, 740  # their ears' distance from their calls, in pine forest and in the open
 
 
@@ -27,37 +33,53 @@ class MatchedFilterStudy(Study):
 
     def arms(self) -> Mapping[str, Arm]:
         def arm(cells: list[dict[str, float]], generations: int = 150, **settings: object) -> Arm:
-            return Arm(MatchedFilter, {"generations": generations // (3 if self.quick else 1), **settings}, cells=cells)
+            if self.quick:
+                generations //= 3
+            return Arm(MatchedFilter, {"generations": generations, **settings}, cells=cells)
 
-        def each(name: str, values: Sequence[float], **others: float) -> list[dict[str, float]]:
-            return [{name: value, **others} for value in values]
-
+        predator_weights = np.linspace(0, 1, 6 if self.quick else 51).round(2).tolist()
         distances = [
-            x for loss in (0.0, 0.3) for x in each("distance_m", (2, 5, 10, 20), **{"habitat.excess_db": loss})
+            {"distance_m": metres, "habitat.excess_db": excess_db}
+            for excess_db, metres in itertools.product((0.0, HABITATS["forest"]["habitat.excess_db"]), _DISTANCES_M)
         ]
         habitats = [
-            place | {"size_price": price} for price in analysis.SIZE_PRICES for place in analysis.HABITATS.values()
+            {**habitat, "size_price": price}
+            for price, habitat in itertools.product((_SIZE_PRICE, 0.0), HABITATS.values())
         ]
-        arms = {
-            "species": arm(each("dominant_hz", self._dominant_frequencies())),
-            "background": arm(each("habitat.noise_db", (30, 40, 50, 60, 70, 80))),
+        species = arm(_cells("dominant_hz", self._dominant_frequencies()))
+        window = arm(_cells("dominant_hz", (400, 6000)), generations=2400, evolving="both", size_price=0)
+        chuck = arm(_cells("ear_hz", (1500, 2100, 3000, 4200)), evolving="calls", older_hz=700)
+        return {
+            "species": species,
+            "background": arm(_cells("habitat.noise_db", (30, 40, 50, 60, 70, 80))),
             "distance": arm(distances),
-            "predators": arm(each("predator_weight", np.linspace(0, 1, 6 if self.quick else 51).round(2).tolist())),
-            "window": arm(each("dominant_hz", (400, 6000)), 2400, evolving="both", size_price=0),
-            "habitats": arm(habitats, 1200, evolving="both"),
-            "chuck": arm(each("ear_hz", (1500, 2100, 3000, 4200)), evolving="calls", older_hz=700),
+            "predators": arm(_cells("predator_weight", predator_weights)),
+            "window": window,
+            "habitats": arm(habitats, generations=1200, evolving="both"),
+            "chuck": chuck,
+            "species-drift": species.under_drift(),
+            "window-drift": window.under_drift(),
+            "chuck-drift": chuck.under_drift(),
         }
-        return arms | {f"{name}-drift": arms[name].under_drift() for name in ("species", "window", "chuck")}
 
     def _dominant_frequencies(self) -> list[float]:
         if self.species is None:
-            return np.geomspace(400, 6000, 9 if self.quick else 36).round().tolist()  # type: ignore[no-any-return]
-        if len(distinct := sorted(set(read_table(self.species, _SPECIES_COLUMNS)["dominant_hz"]))) < 3:
+            return [float(hz) for hz in np.geomspace(400, 6000, 9 if self.quick else 36).round()]
+        distinct = sorted(set(read_table(self.species, _SPECIES_COLUMNS)["dominant_hz"]))
+        if len(distinct) < _FEWEST_SPECIES:
             raise InputError(f"{self.species} needs three or more species with different dominant frequencies.")
         return distinct
 
     def claims(self, results: Mapping[str, Results]) -> Sequence[Claim]:
-        return [*_of_ears(results), *_of_predators(results["predators"]), *_of_calls(results)]
+        return [
+            *_claims_on_species(results["species"], results["species-drift"]),
+            _claim_on_background(results["background"]),
+            _claim_on_distance(results["distance"]),
+            *_claims_on_predators(results["predators"]),
+            _claim_on_window(results["window"], results["window-drift"]),
+            *_claims_on_transplants(analysis.transplants(results["habitats"])),
+            *_claims_on_chuck(results["chuck"], results["chuck-drift"]),
+        ]
 
     def report_tables(self, results: Mapping[str, Results]) -> Mapping[str, pd.DataFrame]:
         tables = {"transplants": analysis.transplants(results["habitats"])}
@@ -67,122 +89,146 @@ class MatchedFilterStudy(Study):
         return tables
 
     def report_figures(self, results: Mapping[str, Results]) -> Sequence[Illustration]:
-        def spectra(arm: str, cells: Sequence[int], title: str, label: str) -> Illustration:
-            chosen = [results[arm].runs_by_cell()[cell] for cell in cells]
-            groups = {
-                label.format(**results[arm].manifest.cells[cell]): finished_among(results[arm], runs["run"])
-                for cell, runs in zip(cells, chosen, strict=True)
-            }
-            return tuning_and_spectra(results[arm], groups)._replace(title=title)
-
-        last = len(results["species"].manifest.cells) - 1
         return [
             figures.species(results["species"], results["species-drift"], is_synthetic=self.species is None),
-            spectra("species", (0, last // 2, last), "Tuning against call spectra", "Call at {dominant_hz:g} Hz"),
+            figures.tuning_of_species(results["species"]),
             figures.listening(results["background"], results["distance"], results["predators"], _CRICKET_FROGS_HZ),
             figures.window(results["window"], results["window-drift"]),
             figures.transplants(analysis.transplants(results["habitats"])),
-            spectra("chuck", (0, 3), "A new call component finds the old tuning", "Ear fixed at {ear_hz:g} Hz"),
+            figures.new_component(results["chuck"]),
         ]
 
 
-def _of_ears(results: Mapping[str, Results]) -> list[Claim]:
-    def correlations(arm: str) -> np.ndarray:
-        best = pd.DataFrame(np.log(results[arm].by_cell("best_hz")).T)
-        dominant = pd.Series(np.log(analysis.swept(results[arm], "dominant_hz")))
-        # Under drift, one ear may be a replicate's champion for every species.
-        found = [dominant.corr(best[each]) if best[each].nunique() > 1 else 0 for each in best]
-        return np.where(best.notna().all(), found, np.nan)
+def _cells(name: str, values: Iterable[float]) -> list[dict[str, float]]:
+    return [{name: value} for value in values]
 
-    spreading, absorbing = np.split(results["distance"].by_cell("best_hz"), 2, axis=1)
-    shifts = [best[:, -1] - best[:, 0] for best in (spreading, absorbing)]
-    levels = analysis.swept(results["background"], "habitat.noise_db")
-    complete = pd.DataFrame(results["background"].by_cell("information")).dropna()
-    slopes = [np.polyfit(levels, bits, 1)[0] for bits in complete.to_numpy()]
+
+def _smaller_mean(gains: Float[np.ndarray, "replicates 2"]) -> Estimate:
+    """The smaller of two columns' means, which is positive only if both are."""
+    return bootstrap_estimate(lambda first, second: min(first.mean(), second.mean()), gains[:, 0], gains[:, 1])
+
+
+def _claims_on_species(selected: Results, drift: Results) -> list[Claim]:
+    correlations = analysis.tuning_correlations(selected)
     return [
         Claim(
             "bef-tracks-df",
-            "The correlation over species between log best frequency and log dominant frequency.",
-            mean_estimate(correlations("species")),
+            "Each species' ear becomes tuned to its own call. Statistic: the correlation, over species, between log "
+            "best frequency and log dominant frequency.",
+            mean_estimate(correlations),
             Expected(above=0.9),
         ),
         Claim(
             "bef-needs-selection",
-            "That correlation, less the one for the best ears that drift leaves.",
-            mean_estimate(correlations("species") - correlations("species-drift")),
+            "The match between ear and call is the work of selection. Statistic: their correlation over species, "
+            "minus the one for the best ears that drift leaves.",
+            mean_estimate(correlations - analysis.tuning_correlations(drift)),
             POSITIVE,
         ),
-        Claim(
-            "louder-background-less-information",
-            "The change in bits for 10 dB more background, with ears that evolved at each level.",
-            mean_estimate(10 * np.array(slopes)),
-            NEGATIVE,
-        ),
-        Claim(
-            "distance-shifts-tuning",
-            "Best frequency at 20 m less that at 2 m in forest, in Hz, less the same with spreading loss alone.",
-            mean_estimate(shifts[1] - shifts[0]),
-            NEGATIVE,
-        ),
     ]
 
 
-def _of_predators(results: Results) -> list[Claim]:
-    weights = analysis.swept(results, "predator_weight")
-    pulls = -results.by_cell("mismatch_hz")
-    claim = Claim(
-        "predator-mismatch",
-        "How much further below the call the ear is tuned, in Hz, when predators count for 0.6 than for nothing.",
-        mean_estimate(pulls[:, np.abs(weights - 0.6).argmin()] - pulls[:, 0]),
+def _claim_on_background(results: Results) -> Claim:
+    return Claim(
+        "louder-background-less-information",
+        "A louder background lowers information, even for ears that evolved in it. Statistic: the change in bits for "
+        "every 10 dB of background.",
+        mean_estimate(10 * analysis.bits_per_db(results)),
+        NEGATIVE,
+    )
+
+
+def _claim_on_distance(results: Results) -> Claim:
+    best_hz = results.by_cell("best_hz")
+    in_forest = swept(results, "habitat.excess_db") > 0
+
+    def shift_with_distance(by_distance: Float[np.ndarray, "replicates distances"]) -> Float[np.ndarray, " replicates"]:
+        return np.asarray(by_distance[:, -1] - by_distance[:, 0])
+
+    return Claim(
+        "distance-shifts-tuning",
+        "Forest absorbs high frequencies, so ears that listen from further away are tuned lower. Statistic: the shift "
+        f"in best frequency from {_DISTANCES_M[0]} to {_DISTANCES_M[-1]} m in forest, minus the shift with spreading "
+        "loss alone, in Hz.",
+        mean_estimate(shift_with_distance(best_hz[:, in_forest]) - shift_with_distance(best_hz[:, ~in_forest])),
+        NEGATIVE,
+    )
+
+
+def _claims_on_predators(results: Results) -> list[Claim]:
+    weights = swept(results, "predator_weight")
+    hz_below_call = -results.by_cell("mismatch_hz")
+    with_predators = hz_below_call[:, np.abs(weights - _PREDATOR_WEIGHT).argmin()]
+    without_predators = hz_below_call[:, 0]
+    claims = [
+        Claim(
+            "predator-mismatch",
+            "Listening for predators pulls the ear's tuning below the call. Statistic: the Hz by which it lies below "
+            f"when predators have a weight of {_PREDATOR_WEIGHT}, minus the Hz when they have none.",
+            mean_estimate(with_predators - without_predators),
+            POSITIVE,
+        )
+    ]
+    for hz in _CRICKET_FROGS_HZ:
+        crossings = [analysis.first_crossing(weights, replicate, hz) for replicate in hz_below_call]
+        statement = (
+            f"How much must predators matter to explain a cricket frog's mismatch of {hz} Hz? Statistic: the weight "
+            "of predators at which the ear first lies that far below the call."
+        )
+        claims.append(Claim(f"predator-weight-for-{hz}-hz", statement, mean_estimate(crossings)))
+    return claims
+
+
+def _claim_on_window(selected: Results, drift: Results) -> Claim:
+    gains_db = analysis.window_quality(selected) - analysis.window_quality(drift)
+    return Claim(
+        "acoustic-window",
+        "Coevolving calls move to quiet frequencies that carry well, whether they begin in the wind or in the insects' "
+        "chorus. Statistic: transmission over noise at the call's frequency, minus that under drift, in dB, for the "
+        "beginning that gains less.",
+        _smaller_mean(gains_db),
         POSITIVE,
     )
-    return [claim] + [
-        Claim(
-            f"predator-weight-for-{hz}-hz",
-            f"The weight of predators at which the ear first lies {hz} Hz below the call.",
-            mean_estimate([analysis.first_crossing(weights, pull, hz) for pull in pulls]),
-        )
-        for hz in _CRICKET_FROGS_HZ
-    ]
 
 
-def _of_calls(results: Mapping[str, Results]) -> list[Claim]:
-    def octaves_off(arm: str) -> np.ndarray:
-        tuned = analysis.swept(results[arm], "ear_hz")
-        return np.asarray(np.abs(np.log2(results[arm].by_cell("call_hz") / tuned)).mean(1))
-
-    def worse_of_two(gains: np.ndarray) -> Estimate:
-        return bootstrap_estimate(lambda *each: min(map(np.mean, each)), *gains.T)
-
-    window = analysis.window_quality(results["window"]) - analysis.window_quality(results["window-drift"])
-    transplants = (
-        analysis.transplants(results["habitats"]).set_index(["size_price", "evolved_in", "replicate"]).sort_index()
-    )
-
-    def forest_lead(price: float) -> np.ndarray:
-        forest, open_ = (transplants.loc[(price, home), list(analysis.HABITATS)] for home in ("forest", "open"))
-        return np.asarray(forest - open_)
+def _claims_on_transplants(transplants: pd.DataFrame) -> list[Claim]:
+    def forest_advantage(size_price: float) -> Estimate:
+        runs = transplants[transplants["size_price"] == size_price].set_index("replicate")
+        from_forest = runs.loc[runs["evolved_in"] == "forest", list(HABITATS)]
+        from_open = runs.loc[runs["evolved_in"] == "open", list(HABITATS)]
+        return _smaller_mean((from_forest - from_open).to_numpy())
 
     return [
         Claim(
-            "acoustic-window",
-            "Transmission over noise at the coevolved call's frequency, in dB, less that under drift: the "
-            "smaller gain of calls that began in the wind and in the chorus.",
-            worse_of_two(window),
+            "harder-habitat-transfers",
+            "Calls and ears that evolved in forest do better in both habitats than those from the open. Statistic: "
+            "the forest pairs' bits minus the open pairs' bits, in the habitat where that difference is smaller.",
+            forest_advantage(_SIZE_PRICE),
             POSITIVE,
         ),
         Claim(
-            "harder-habitat-transfers",
-            "Bits for calls and ears from forest less those for ones from the open, in the habitat where that is less.",
-            worse_of_two(forest_lead(analysis.SIZE_PRICES[0])),
-            POSITIVE,
+            "transfer-without-size-price",
+            "Do forest pairs do better in both habitats if callers change size freely? Statistic: their bits minus "
+            "the open pairs' bits, in the habitat where that difference is smaller.",
+            forest_advantage(0.0),
         ),
-        Claim("transfer-without-size-price", "The same, if callers change size freely.", worse_of_two(forest_lead(0))),
+    ]
+
+
+def _claims_on_chuck(selected: Results, drift: Results) -> list[Claim]:
+    octaves = analysis.octaves_off_tuning(selected)
+    return [
         Claim(
             "call-finds-old-tuning",
-            "Octaves between a new call component and a fixed ear's best frequency, less those under drift.",
-            mean_estimate(octaves_off("chuck") - octaves_off("chuck-drift")),
+            "A new component of a call moves onto the tuning that the ear already has. Statistic: the octaves between "
+            "it and the fixed ear's best frequency, minus those under drift.",
+            mean_estimate(octaves - analysis.octaves_off_tuning(drift)),
             NEGATIVE,
         ),
-        Claim("component-off-tuning", "The octaves that remain.", mean_estimate(octaves_off("chuck"))),
+        Claim(
+            "component-off-tuning",
+            "How close does the new component come? Statistic: the octaves that remain between it and the fixed ear's "
+            "best frequency.",
+            mean_estimate(octaves),
+        ),
     ]

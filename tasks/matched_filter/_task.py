@@ -7,31 +7,49 @@ import jax
 import jax.numpy as jnp
 import jax.random as jr
 import numpy as np
-from jaxtyping import Array, ArrayLike, Float, PRNGKeyArray
+from jaxtyping import Array, ArrayLike, Float, PRNGKeyArray, ScalarLike
 
-from evojax_sensory import InputError, Real, Score, Task, Yardstick, derived, senses, setting
-from evojax_sensory.senses import Habitat
+from evojax_sensory import InputError, Real, Score, Task, Yardstick, derived, setting
+from evojax_sensory.senses import Habitat, at_level, sound_information, spectral_peak
+from evojax_sensory.senses.sound import ambient_spectrum, literal_sound_information, sound_energy
 
 from ._animals import Caller, Ear
+from ._search import best_fitness
 from ._spectra import call_spectra, mean_call_spectrum
 
-_DOMINANT_HZ = 3500.0
-_SHARPNESS = 0.0, 4.0  # as log₂: a bandwidth from all of the best frequency to a sixteenth of it
+_SYNTHETIC_HZ = 3500.0  # the dominant frequency, unless it is given or recorded
+_MOST_LOG2_SHARPNESS = 4.0  # an ear's bandwidth lies between its best frequency and a sixteenth of that
 _MUTATION_OCTAVES = 0.5
+_TINY = 1e-20  # keeps a sound that lies far outside the model's frequencies from dividing by zero
 
 
 class Chorus(NamedTuple):
-    """What an ear meets."""
+    """What an ear meets: some males, and the spectra of their calls at 1 m."""
 
     dominant_hz: Float[Array, " males"]
     calls: Float[Array, "males bins"]
 
 
+class Audience(NamedTuple):
+    """What a caller meets: the tuning curves of some ears."""
+
+    sensitivities: Float[Array, "ears bins"]
+
+
 class MatchedFilter(Task):
     """Tune an ear to take the most information from calls in a habitat, or a call to an ear, or both together.
 
-    Fitness is the information in bits, less the price of the ear's bandwidth or of the caller's change in size.
+    Fitness is the information in bits, minus the price of the ear's bandwidth or of the caller's change in size.
     All values are assumed.
+
+    Example:
+        >>> task = MatchedFilter()
+        >>> @jax.jit
+        ... def bits(best_hz):
+        ...     ear = Ear.tuned(best_hz, bandwidth_hz=500)
+        ...     return task.information(task.call_spectrum(3500), ear(task.hertz))
+        >>> round(float(bits(3500))), round(float(bits(2000)))
+        (8, 0)
     """
 
     protocols: ClassVar[Mapping[str, Mapping[str, Any]]] = {
@@ -71,138 +89,215 @@ class MatchedFilter(Task):
     recorded_background: Float[np.ndarray, " bins"] = derived()
     usual_hz: float = derived()  # dominant_hz, worked out
 
-    def read_inputs(self) -> Mapping[str, Any]:
-        if not 2 * self.low_hz <= self.high_hz:
-            raise InputError(f"high_hz should be at least twice low_hz, got {self.high_hz:g} and {self.low_hz:g}.")
-        hertz, nothing = np.geomspace(self.low_hz, self.high_hz, self.bins), np.zeros(0)
-        call = nothing if self.call is None else mean_call_spectrum(self.call, hertz, self.shortest_call_s)
-        usual = _DOMINANT_HZ if self.call is None else float(hertz[call.argmax()])
-        usual = usual if self.dominant_hz is None else self.dominant_hz
-        ear_hz = self.ear_hz if self.evolving == "calls" else None
-        predator_hz = self.predator_hz if self.predator_weight else None
-        peaks = {"dominant_hz": usual, "older_hz": self.older_hz, "ear_hz": ear_hz, "predator_hz": predator_hz}
-        for name, hz in peaks.items():
-            if hz is not None and not self.low_hz < hz < self.high_hz:
-                raise InputError(
-                    f"{name} is {hz:g}, outside {self.low_hz:g} to {self.high_hz:g} Hz. Change low_hz or high_hz."
-                )
-        background = nothing if self.background is None else senses.sound.ambient_spectrum(self.background, hertz)
-        return {"hertz": hertz, "recorded_call": call, "recorded_background": background, "usual_hz": usual}
+    # The animals and their lives
 
     def individual(self, key: PRNGKeyArray) -> Ear | Caller:
+        """An ear starts with any tuning, a call near the usual frequency, and a new part of an old call anywhere."""
         place, sharpness = jr.uniform(jr.fold_in(key, 0), (2,))
-        anywhere = jnp.log2(self.low_hz) + place * jnp.log2(self.high_hz / self.low_hz)
+        any_log2_hz = jnp.log2(self.low_hz) + place * jnp.log2(self.high_hz / self.low_hz)
         if self.evolving != "calls":
-            return Ear(anywhere, _SHARPNESS[1] * sharpness)
-        usual = jnp.log2(self.usual_hz) + self.male_octaves * jr.normal(jr.fold_in(key, 1))
-        return Caller(usual if self.older_hz is None else anywhere)
+            return Ear(any_log2_hz, _MOST_LOG2_SHARPNESS * sharpness)
+        if self.older_hz is not None:
+            return Caller(any_log2_hz)
+        return Caller(jnp.log2(self.usual_hz) + self.male_octaves * jr.normal(jr.fold_in(key, 1)))
 
     def gene_kinds(self) -> Mapping[str, Real]:
         frequency = Real(jnp.log2(self.low_hz), jnp.log2(self.high_hz), _MUTATION_OCTAVES)  # type: ignore[arg-type]
-        return {"": frequency} if self.evolving == "calls" else {"": frequency, "log2_sharpness": Real(*_SHARPNESS)}
+        if self.evolving == "calls":
+            return {"log2_hz": frequency}
+        return {"log2_hz": frequency, "log2_sharpness": Real(0.0, _MOST_LOG2_SHARPNESS)}
+
+    def stimuli(self, key: PRNGKeyArray) -> Chorus | Audience:
+        """Ears hear males who vary about the usual frequency. Callers are heard by one fixed ear."""
+        if self.evolving == "calls":
+            ear = Ear.tuned(self.ear_hz, self.ear_bandwidth_hz)
+            return Audience(ear(self.hertz)[None])
+        octaves = self.male_octaves * jr.normal(key, (self.males,))
+        return self._chorus(self.usual_hz * jnp.exp2(octaves))
+
+    def score(self, individual: Ear | Caller, stimuli: Chorus | Audience, key: PRNGKeyArray) -> Score:
+        match individual, stimuli:
+            case Ear() as ear, Chorus() as chorus:
+                return self._score_ear(ear, chorus)
+            case Caller() as caller, Audience() as audience:
+                return self._score_caller(caller, audience)
+        raise InputError("An Ear is scored on a Chorus, and a Caller on an Audience.")
+
+    def _score_ear(self, ear: Ear, chorus: Chorus) -> Score:
+        """A weighted mean of the bits on calls and on predators, minus a price for the area under the tuning curve."""
+        sensitivity = ear(self.hertz)
+        call_hz = chorus.dominant_hz.mean()
+        call_bits = self.information(chorus.calls, sensitivity).mean()
+        predator_bits = self._bits(self.predator_spectrum(), sensitivity, transmission=1.0)
+        worth = (1 - self.predator_weight) * call_bits + self.predator_weight * predator_bits
+
+        area_hz = sound_energy(1.0, sensitivity, self.hertz)
+        cost = self.bandwidth_price * area_hz / 1000
+        return Score(
+            worth - cost,
+            information=call_bits,
+            best_hz=ear.best_hz,
+            bandwidth_hz=ear.bandwidth_hz,
+            mismatch_hz=ear.best_hz - call_hz,
+            call_hz=call_hz,
+            predator_information=predator_bits,
+        )
+
+    def _score_caller(self, caller: Caller, audience: Audience) -> Score:
+        """The mean bits that ears take from his call, minus a price for leaving the usual frequency.
+
+        Pitch follows body size, which is what has the price. A new part of an old call is free to lie anywhere.
+        """
+        call = self.call_spectrum(caller.dominant_hz)
+        bits = self.information(call, audience.sensitivities).mean()
+        octaves_moved = jnp.log2(caller.dominant_hz / self.usual_hz) if self.older_hz is None else 0
+        return Score(bits - self.size_price * octaves_moved**2, information=bits, call_hz=caller.dominant_hz)
+
+    def yardstick(self, stimuli: Chorus | Audience, key: PRNGKeyArray) -> Yardstick | None:
+        """The best of all ears of this form, against deafness. Callers have none."""
+        if not isinstance(stimuli, Chorus):
+            return None
+
+        def fitness_of(genes: Float[Array, " 2"]) -> Float[Array, ""]:
+            log2_hz, log2_sharpness = genes
+            return self._score_ear(Ear(log2_hz, log2_sharpness), stimuli).fitness
+
+        lowest_genes = jnp.array([jnp.log2(self.low_hz), 0.0])
+        highest_genes = jnp.array([jnp.log2(self.high_hz), _MOST_LOG2_SHARPNESS])
+        return Yardstick(ideal=best_fitness(fitness_of, lowest_genes, highest_genes), blind=0.0)
+
+    # Coevolution
 
     def partner_tasks(self) -> Mapping[str, Task]:
-        return {"caller": eqx.tree_at(lambda task: task.evolving, self, "calls")} if self.evolving == "both" else {}
+        """If both evolve, the callers are a second population, whose task is this one with `evolving="calls"`."""
+        if self.evolving != "both":
+            return {}
+        return {"caller": eqx.tree_at(lambda task: task.evolving, self, "calls")}
 
     def partners_met(self) -> int:
         return self.males
 
-    def stimuli(self, key: PRNGKeyArray) -> Chorus | Float[Array, "ears bins"]:
-        if self.evolving == "calls":
-            return Ear.tuned(self.ear_hz, self.ear_bandwidth_hz)(self.hertz)[None]
-        return self._chorus(self.usual_hz * jnp.exp2(self.male_octaves * jr.normal(key, (self.males,))))
-
-    def meet_partners(self, stimuli: Any, partners: Mapping[str, Any]) -> Any:
+    def meet_partners(self, stimuli: Chorus | Audience, partners: Mapping[str, Any]) -> Chorus | Audience:
+        """A sample of the other population takes the place of the usual males, or of the fixed ear."""
         if "caller" in partners:
-            return self._chorus(partners["caller"].dominant_hz)
-        return jax.vmap(lambda ear: ear(self.hertz))(partners["focal"]) if partners else stimuli
+            callers: Caller = partners["caller"]
+            return self._chorus(callers.dominant_hz)
+        if "focal" in partners:
+            ears: Ear = partners["focal"]
+            return Audience(jax.vmap(lambda ear: ear(self.hertz))(ears))
+        return stimuli
 
-    def score(self, individual: Ear | Caller, stimuli: Any, key: PRNGKeyArray) -> Score:
-        if isinstance(individual, Ear):
-            return self._score_ear(individual, stimuli)
-        information = self.information(self.call_spectrum(individual.dominant_hz), stimuli).mean()
-        change = 0 if self.older_hz is not None else jnp.log2(individual.dominant_hz / self.usual_hz)
-        fitness = information - self.size_price * change**2
-        return Score(fitness, information=information, call_hz=individual.dominant_hz)
+    # The acoustics
 
-    def _score_ear(self, ear: Ear, chorus: Chorus) -> Score:
-        sensitivity, call_hz = ear(self.hertz), chorus.dominant_hz.mean()
-        information = self.information(chorus.calls, sensitivity).mean()
-        of_predators = self._bits(self.predator_spectrum(), sensitivity, transmission=1.0)
-        worth = (1 - self.predator_weight) * information + self.predator_weight * of_predators
-        cost = self.bandwidth_price * senses.sound.sound_energy(1.0, sensitivity, self.hertz) / 1000
-        tuning = {"best_hz": ear.best_hz, "bandwidth_hz": ear.bandwidth_hz, "mismatch_hz": ear.best_hz - call_hz}
-        return Score(
-            worth - cost, information=information, **tuning, call_hz=call_hz, predator_information=of_predators
-        )
-
-    def yardstick(self, stimuli: Any, key: PRNGKeyArray) -> Yardstick | None:
-        """The best of all ears of this form, by a search of ever finer grids, against deafness."""
-        if self.evolving == "calls":
-            return None
-        low, high = jnp.array([[jnp.log2(self.low_hz), _SHARPNESS[0]], [jnp.log2(self.high_hz), _SHARPNESS[1]]])
-        grid = np.stack(np.meshgrid(np.linspace(-1, 1, 41), np.linspace(-1, 1, 9)), axis=-1).reshape(-1, 2)
-
-        def narrowed(centre: Array, reach: Array) -> tuple[Array, Array]:
-            genes = jnp.clip(centre + reach * grid * (high - low) / 2, low, high)
-            fitness = jax.vmap(lambda own: self._score_ear(Ear(*own), stimuli).fitness)(genes)
-            return genes[fitness.argmax()], fitness.max()
-
-        return Yardstick(jax.lax.scan(narrowed, (low + high) / 2, 0.25 ** jnp.arange(4))[1].max(), 0.0)
-
-    def call_spectrum(self, dominant_hz: ArrayLike) -> Float[Array, " bins"]:
-        """At 1 m. A recorded call keeps its shape, and is moved along log frequency.
+    def call_spectrum(self, dominant_hz: ScalarLike) -> Float[Array, " bins"]:
+        """A call's energy per Hz, at 1 m.
 
         Energy beyond the model's range is lost. Scaling up the rest would reward calls at its edges.
         """
-        hertz, recorded = jnp.asarray(self.hertz), jnp.asarray(self.recorded_call)
-        if self.call is None:
-            shares = self._peak(dominant_hz)
-        else:
-            ratio = hertz[recorded.argmax()] / dominant_hz
-            shares = ratio * jnp.interp(ratio * hertz, hertz, recorded, left=0, right=0)
-        shares = shares if self.older_hz is None else (shares + self._peak(self.older_hz)) / 2
-        return jnp.asarray(shares * 10 ** (self.call_db / 10))
+        shares = self._synthetic_call(dominant_hz) if self.call is None else self._recorded_call_at(dominant_hz)
+        if self.older_hz is not None:
+            shares = (shares + self._synthetic_call(self.older_hz)) / 2
+        return jnp.asarray(shares * _energy(self.call_db))
 
-    def _peak(self, hz: ArrayLike) -> Float[Array, " bins"]:
-        width = self.call_octaves * jnp.log(2)
-        area = hz * width * jnp.sqrt(2 * jnp.pi) * jnp.exp(width**2 / 2)
-        return senses.spectral_peak(hz, self.call_octaves, self.hertz) / area
+    def _synthetic_call(self, peak_hz: ScalarLike) -> Float[Array, " bins"]:
+        """A Gaussian over log frequency, with an area of 1 over frequency."""
+        log_spread = self.call_octaves * jnp.log(2)
+        area = peak_hz * log_spread * jnp.sqrt(2 * jnp.pi) * jnp.exp(log_spread**2 / 2)
+        return spectral_peak(peak_hz, self.call_octaves, self.hertz) / area
 
-    def predator_spectrum(self) -> Float[Array, " bins"]:
-        shape = senses.spectral_peak(self.predator_hz, self.predator_octaves, self.hertz) + 1e-20
-        return senses.at_level(shape, self.predator_db, self.hertz)
-
-    def transmission(self) -> Float[Array, " bins"]:
-        return self.habitat.transmission(self.hertz, self.distance_m)
-
-    def background_spectrum(self) -> Float[Array, " bins"]:
-        return self.habitat.background(self.hertz, None if self.background is None else self.recorded_background)
-
-    def information(
-        self, calls: Float[ArrayLike, "*trials bins"], sensitivity: Float[Array, "*trials bins"]
-    ) -> Float[Array, "*trials"]:
-        """The bits that an ear takes from calls made at the listening distance."""
-        return self._bits(calls, sensitivity, self.transmission())
-
-    def _bits(self, sounds: ArrayLike, sensitivity: Array, transmission: ArrayLike) -> Float[Array, "*trials"]:
-        scene = sounds, self.background_spectrum(), sensitivity, self.hertz, transmission
-        if self.formula == "literal":
-            return senses.sound.literal_sound_information(*scene)
-        return senses.sound_information(*scene, internal_noise=10 ** (self.internal_noise_db / 10))
+    def _recorded_call_at(self, peak_hz: ScalarLike) -> Float[Array, " bins"]:
+        """The recorded call with its own shape and area, moved along log frequency."""
+        hertz = jnp.asarray(self.hertz)
+        recorded = jnp.asarray(self.recorded_call)
+        ratio = hertz[recorded.argmax()] / peak_hz
+        return ratio * jnp.interp(ratio * hertz, hertz, recorded, left=0, right=0)
 
     def _chorus(self, dominant_hz: Float[Array, " males"]) -> Chorus:
         return Chorus(dominant_hz, jax.vmap(self.call_spectrum)(dominant_hz))
+
+    def predator_spectrum(self) -> Float[Array, " bins"]:
+        """A predator's energy per Hz, at the ear."""
+        shape = spectral_peak(self.predator_hz, self.predator_octaves, self.hertz) + _TINY
+        return at_level(shape, self.predator_db, self.hertz)
+
+    def background_spectrum(self) -> Float[Array, " bins"]:
+        """The background's energy per Hz, at the ear."""
+        recorded = None if self.background is None else self.recorded_background
+        return self.habitat.background(self.hertz, recorded)
+
+    def transmission(self) -> Float[Array, " bins"]:
+        """The share of a call's energy that is left at the listening distance."""
+        return self.habitat.transmission(self.hertz, self.distance_m)
+
+    def internal_noise(self) -> Float[ArrayLike, ""]:
+        """The energy of the ear's own noise."""
+        return _energy(self.internal_noise_db)
+
+    def information(
+        self, calls: Float[ArrayLike, "*#trials bins"], sensitivity: Float[Array, "*#trials bins"]
+    ) -> Float[Array, "*trials"]:
+        """The bits that an ear takes from calls made at the listening distance: log₂(1 + ∫C·T·S / (∫B·S + n))."""
+        return self._bits(calls, sensitivity, self.transmission())
+
+    def _bits(
+        self,
+        sounds: Float[ArrayLike, "*#trials bins"],
+        sensitivity: Float[Array, "*#trials bins"],
+        transmission: Float[Array, " bins"] | float,
+    ) -> Float[Array, "*trials"]:
+        background = self.background_spectrum()
+        if self.formula == "literal":
+            return literal_sound_information(sounds, background, sensitivity, self.hertz, transmission)
+        return sound_information(sounds, background, sensitivity, self.hertz, transmission, self.internal_noise())
+
+    # Reading the call and the background
+
+    def read_inputs(self) -> Mapping[str, Any]:
+        if self.high_hz < 2 * self.low_hz:
+            raise InputError(f"high_hz should be at least twice low_hz, got {self.high_hz:g} and {self.low_hz:g}.")
+        hertz = np.geomspace(self.low_hz, self.high_hz, self.bins)
+
+        call = np.zeros(0)
+        usual_hz = _SYNTHETIC_HZ
+        if self.call is not None:
+            call = mean_call_spectrum(self.call, hertz, self.shortest_call_s)
+            usual_hz = float(hertz[call.argmax()])
+        if self.dominant_hz is not None:
+            usual_hz = self.dominant_hz
+
+        self._require_in_range("dominant_hz", usual_hz)
+        if self.older_hz is not None:
+            self._require_in_range("older_hz", self.older_hz)
+        if self.evolving == "calls":
+            self._require_in_range("ear_hz", self.ear_hz)
+        if self.predator_weight > 0:
+            self._require_in_range("predator_hz", self.predator_hz)
+
+        background = np.zeros(0) if self.background is None else ambient_spectrum(self.background, hertz)
+        return {"hertz": hertz, "recorded_call": call, "recorded_background": background, "usual_hz": usual_hz}
+
+    def _require_in_range(self, name: str, hz: float) -> None:
+        if not self.low_hz < hz < self.high_hz:
+            raise InputError(
+                f"{name} is {hz:g}, outside {self.low_hz:g} to {self.high_hz:g} Hz. Change low_hz or high_hz."
+            )
+
+    # Playing new calls to evolved ears, and the report
 
     def read_probe(self, path: Path) -> Sequence[Float[np.ndarray, " bins"]]:
         if self.evolving == "calls":
             raise InputError("In these runs only calls evolved, so there is no ear to probe.")
         return call_spectra(path, self.hertz, self.shortest_call_s)
 
-    def answer_probe(self, individual: Ear, stimulus: Float[Array, " bins"]) -> Mapping[str, Float[Array, ""]]:
-        """A recorded call, made at `call_db` and the listening distance."""
-        return {"information": self.information(stimulus * 10 ** (self.call_db / 10), individual(self.hertz))}
+    def answer_probe(self, individual: Ear, stimulus: Float[ArrayLike, " bins"]) -> Mapping[str, Float[Array, ""]]:
+        """The bits from a recorded call, made at `call_db` and the listening distance."""
+        return {"information": self.information(stimulus * _energy(self.call_db), individual(self.hertz))}
 
     def report_facts(self) -> Mapping[str, str]:
-        call, background = ("synthetic" if path is None else path.name for path in (self.call, self.background))
+        call = "synthetic" if self.call is None else self.call.name
+        background = "synthetic" if self.background is None else self.background.name
         return {"Call": f"{call}, with a dominant frequency of {self.usual_hz:.0f} Hz", "Background": background}
+
+
+def _energy(level_db: Float[ArrayLike, ""]) -> Float[ArrayLike, ""]:
+    return 10 ** (level_db / 10)

@@ -1,4 +1,4 @@
 """A small retina that tells signals apart, after Enquist and Arak."""
 
-from ._signals import bird as bird
+from ._birds import bird as bird
 from ._task import Retina as Retina

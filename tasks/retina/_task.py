@@ -7,32 +7,56 @@ import jax
 import jax.numpy as jnp
 import jax.random as jr
 import numpy as np
-from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray, UInt32
+from jaxtyping import Array, ArrayLike, Bool, Float, Int, PRNGKeyArray
 
 from evojax_sensory import InputError, Real, Score, StimulusRange, Task, Yardstick, derived, setting
 from evojax_sensory.costs import Costs
 from evojax_sensory.networks import FeedForward
 
-from ._signallers import Signallers
-from ._signals import BODY, bird, read_signal, seen, views
+from ._birds import BODY_ROWS, bird
+from ._ideal import ideal_accepts
+from ._pictures import padded_alike, read_signal
+from ._signallers import Signaller, Signallers
+from ._views import ORIENTATIONS, Placement, seen, seen_as_product, seen_in_numpy
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-PATTERN_SIDE = 4
+_PATTERN_SIDE = 4
+_CRITERION = 0.8  # the mean recognition at which a population has mastered the task
 
 
 class Trials(NamedTuple):
-    where: Int[Array, "trials receptors"]
+    """A generation's views, and the light that each signal puts on the receptors in them."""
+
+    views: Int[Array, "trials receptors"]
     wanted: Float[Array, "trials receptors"]
     unwanted: Float[Array, "trials receptors"]
+
+
+class _Signals(NamedTuple):
+    """The values of the task's derived fields."""
+
+    accepted: Float[np.ndarray, "rows columns"]
+    rejected: Float[np.ndarray, "_rows _columns"]
+    fitting_rows: int
 
 
 class Retina(Task):
     """Accept one signal and reject another and the empty scene, wherever they fall (Enquist and Arak).
 
     The signals are a long- and a short-tailed bird, patterns, or your own pictures, and they may coevolve.
+
+    Example:
+        >>> task = Retina(side=4)
+        >>> task.accepted - task.rejected  # the birds differ in the tip of the tail
+        array([[0., 0., 0.],
+               [0., 0., 0.],
+               [0., 0., 0.],
+               [0., 1., 0.]], dtype=float32)
+        >>> task.at_every_place(task.accepted).shape  # 2 places in 8 orientations, on 16 receptors
+        (16, 16)
     """
 
     protocols: ClassVar[Mapping[str, Mapping[str, Any]]] = {
@@ -58,113 +82,185 @@ class Retina(Task):
 
     accepted: Float[np.ndarray, "rows columns"] = derived()
     rejected: Float[np.ndarray, "rows columns"] = derived()  # empty, for random patterns
-    fitting_rows: int = derived()
+    fitting_rows: int = derived()  # the rows of a signal that always lie on the retina
 
-    def read_inputs(self) -> Mapping[str, Any]:
-        if self.accept is None and self.reject is not None:
-            raise InputError("With a picture to reject, also give one to accept.")
-        if self.accept is not None and self.signallers != "none":
-            raise InputError("Pictures do not evolve. Leave out accept, or signallers.")
-        nothing = np.zeros((0, 0), np.float32)
-        if self.accept is not None:
-            pictures = [read_signal(path, self.side) for path in (self.accept, self.reject) if path is not None]
-            shape = np.max([each.shape for each in pictures], axis=0)
-            accepted, rejected, *_ = [np.pad(x, [(0, n) for n in shape - x.shape]) for x in pictures] + [nothing]
-            if np.array_equal(accepted, rejected) or not accepted.any():
-                raise InputError(f"On this retina, {self.accept} is blank or looks like the other picture. Raise side.")
-        elif self.signal == "pattern":
-            accepted = np.random.default_rng(self.pattern).random((PATTERN_SIDE, PATTERN_SIDE), np.float32)
-            rejected = nothing
-        else:
-            if (rows := BODY + math.ceil(max(self.tail, self.short_tail))) > self.side:
-                raise InputError(f"On a retina of side={self.side}, tails fit up to {self.side - BODY} pixels.")
-            accepted, rejected = (np.asarray(bird(tail, self.side)) for tail in (self.tail, self.short_tail))
-            return {"accepted": accepted, "rejected": rejected, "fitting_rows": rows}
-        return {"accepted": accepted, "rejected": rejected, "fitting_rows": len(accepted)}
+    # The animal and its life
 
     def individual(self, key: PRNGKeyArray) -> FeedForward:
+        """A square of receptors feeds one hidden layer, which feeds one output."""
         return FeedForward((self.side**2, self.hidden, 1), prunable=self.prunable, key=key)
 
     def gene_kinds(self) -> Real:
         return Real(-self.weight_limit, self.weight_limit)
 
     def stimuli(self, key: PRNGKeyArray) -> Trials:
-        """Both signals are seen at the same places, so that only they differ."""
-        every, (place_key, pattern_key) = jnp.asarray(self._views()), jr.split(key)
-        where = every[(jr.uniform(place_key, (self.trials,)) * len(every)).astype(int)]
-        if self.rejected.size:
-            unwanted = jnp.append(self.rejected, 0)[where]
+        """Both signals are seen at the same random places and orientations, so that only they differ.
+
+        With no picture to reject, each trial has a fresh pattern of random greys, as large as the accepted signal.
+        """
+        place_key, pattern_key = jr.split(key)
+        views = self._placement.random_views(self.trials, place_key)
+        if self._rejects_random_patterns:
+            greys = jr.uniform(pattern_key, (views.size,)).reshape(views.shape)
+            is_on_signal = views < self.accepted.size
+            unwanted = greys * is_on_signal
         else:
-            unwanted = jr.uniform(pattern_key, (where.size,)).reshape(where.shape) * (where < self.accepted.size)
-        return Trials(where, jnp.append(self.accepted, 0)[where], unwanted)
+            unwanted = seen(self.rejected, views)
+        return Trials(views, wanted=seen(self.accepted, views), unwanted=unwanted)
 
     def score(self, individual: FeedForward, stimuli: Trials, key: PRNGKeyArray) -> Score:
-        """The response to the accepted signal, less the higher of those to the other and to nothing."""
-        scenes = jnp.concatenate([stimuli.wanted, stimuli.unwanted, jnp.zeros((1, self.side**2))])
+        """Recognition minus the neural costs.
+
+        Recognition is the mean response to the accepted signal, minus the higher of the mean response to the other
+        signal and the response to the empty scene.
+        """
+        empty_scene = jnp.zeros((1, self.side**2))
+        scenes = jnp.concatenate([stimuli.wanted, stimuli.unwanted, empty_scene])
         responses = jax.vmap(individual.respond)(scenes)
-        accepted, rejected = responses.output[:-1, 0].reshape(2, -1).mean(1)
-        empty = responses.output[-1, 0]
-        recognition = accepted - jnp.maximum(rejected, empty)
-        cost, terms = self.costs.charge(individual.usage(responses.signalling))
-        means = {"accept_response": accepted, "reject_response": rejected, "empty_response": empty}
-        return Score(recognition - cost, recognition=recognition, **means, **terms)
+
+        to_wanted, to_unwanted = responses.output[:-1, 0].reshape(2, -1).mean(1)
+        to_empty = responses.output[-1, 0]
+        recognition = to_wanted - jnp.maximum(to_unwanted, to_empty)
+
+        cost, cost_measures = self.costs.charge(individual.usage(responses.signalling))
+        return Score(
+            recognition - cost,
+            recognition=recognition,
+            accept_response=to_wanted,
+            reject_response=to_unwanted,
+            empty_response=to_empty,
+            **cost_measures,
+        )
 
     def meets_criterion(self, scores: Score) -> Bool[Array, ""]:
-        return scores.measures["recognition"].mean() > 0.8
+        return scores.measures["recognition"].mean() > _CRITERION
 
     def yardstick(self, stimuli: Trials, key: PRNGKeyArray) -> Yardstick | None:
-        """The ideal accepts a scene if the signal makes it more often than the other does, in any place."""
+        """The recognition of a receiver who knows both signals. There is none while the signals evolve."""
         if self.signallers != "none":
             return None
-        if not self.rejected.size:  # a random pattern is never the very one
-            return Yardstick(1.0, 0.0, "recognition")
-        scenes = _fingerprints(jnp.concatenate(stimuli[1:]))[:, None]
-        by_own, by_other = (
-            (_fingerprints(jnp.append(picture, 0)[self._views()]) == scenes).sum(1)
-            for picture in (self.accepted, self.rejected)
-        )
-        accepted, rejected = (by_own > by_other).reshape(2, -1).mean(1)
-        return Yardstick(accepted - rejected, 0.0, "recognition")
+        if self._rejects_random_patterns:  # of which none is ever the very one to accept
+            return Yardstick(ideal=1.0, blind=0.0, measure="recognition")
+        every_view = self._placement.every_view()
+        scenes = jnp.concatenate([stimuli.wanted, stimuli.unwanted])
+        accepts = ideal_accepts(scenes, seen(self.accepted, every_view), seen(self.rejected, every_view))
+        to_wanted, to_unwanted = accepts.reshape(2, -1).mean(1)
+        return Yardstick(ideal=to_wanted - to_unwanted, blind=0.0, measure="recognition")
+
+    @property
+    def _placement(self) -> Placement:
+        rows, columns = self.accepted.shape
+        return Placement(rows, columns, self.fitting_rows, self.side)
+
+    @property
+    def _rejects_random_patterns(self) -> bool:
+        return self.rejected.size == 0
+
+    # Coevolution
 
     def partner_tasks(self) -> Mapping[str, Task]:
-        roles = {"none": [], "one": ["signaller"], "two": ["signaller", "rival"]}[self.signallers]
-        return {role: Signallers(self, is_rival=role == "rival") for role in roles}
+        """Signallers show the signal to accept, and their rivals the one to reject."""
+        if self.signallers == "none":
+            return {}
+        if self.signallers == "one":
+            return {"signaller": self._signallers(is_rival=False)}
+        return {"signaller": self._signallers(is_rival=False), "rival": self._signallers(is_rival=True)}
 
-    def meet_partners(self, stimuli: Trials, partners: Mapping[str, Any]) -> Trials:
-        def shown(role: str, otherwise: Float[Array, "trials receptors"]) -> Float[Array, "trials receptors"]:
-            if role not in partners:
-                return otherwise
-            signals = jax.vmap(lambda one: one.picture(self.side))(partners[role])
-            return jax.vmap(seen)(signals[jnp.arange(self.trials) % len(signals)], stimuli.where)
+    def _signallers(self, is_rival: bool) -> Signallers:
+        tail = self.short_tail if is_rival else self.tail
+        return Signallers(
+            is_rival=is_rival,
+            founders_tail=tail if self.signal == "bird" else None,
+            survival_cost=self.survival_cost,
+            comparing=self.comparing,
+            placement=self._placement,
+            trials=self.trials,
+            new_frozen_receiver=self.individual if self.frozen else None,
+        )
 
-        return Trials(stimuli.where, shown("signaller", stimuli.wanted), shown("rival", stimuli.unwanted))
+    def meet_partners(self, stimuli: Trials, partners: Mapping[str, Signaller]) -> Trials:
+        """A sample of each population takes the place of its fixed signal. Its members take the trials in turn."""
 
-    def _views(self) -> Int[np.ndarray, "views receptors"]:
-        return views(self.accepted.shape, self.fitting_rows, self.side)
+        def shown(signallers: Signaller) -> Float[Array, "trials receptors"]:
+            pictures = jax.vmap(lambda signaller: signaller.picture(self.side))(signallers)
+            turns = jnp.arange(self.trials) % len(pictures)
+            return jax.vmap(seen_as_product)(pictures[turns], stimuli.views)
 
-    def at_every_place(self, picture: Any) -> Float[np.ndarray, "views receptors"]:
+        if "signaller" in partners:
+            stimuli = stimuli._replace(wanted=shown(partners["signaller"]))
+        if "rival" in partners:
+            stimuli = stimuli._replace(unwanted=shown(partners["rival"]))
+        return stimuli
+
+    # Making or reading the signals
+
+    def read_inputs(self) -> Mapping[str, Any]:
+        if self.accept is None and self.reject is not None:
+            raise InputError("With a picture to reject, also give one to accept.")
+        if self.accept is not None and self.signallers != "none":
+            raise InputError("Pictures do not evolve. Leave out accept, or signallers.")
+        if self.accept is not None:
+            return self._pictures(self.accept)._asdict()
+        if self.signal == "pattern":
+            return self._pattern()._asdict()
+        return self._birds()._asdict()
+
+    def _pictures(self, accept: Path) -> _Signals:
+        accepted = read_signal(accept, self.side)
+        rejected = _no_picture()
+        if self.reject is not None:
+            accepted, rejected = padded_alike(accepted, read_signal(self.reject, self.side))
+        if np.array_equal(accepted, rejected) or not accepted.any():
+            raise InputError(f"On this retina, {accept} is blank or looks like the other picture. Raise side.")
+        return _Signals(accepted, rejected, fitting_rows=len(accepted))
+
+    def _pattern(self) -> _Signals:
+        greys = np.random.default_rng(self.pattern).random((_PATTERN_SIDE, _PATTERN_SIDE), np.float32)
+        return _Signals(accepted=greys, rejected=_no_picture(), fitting_rows=_PATTERN_SIDE)
+
+    def _birds(self) -> _Signals:
+        """They are drawn as tall as the retina, to leave room for tails that evolve."""
+        fitting_rows = BODY_ROWS + math.ceil(max(self.tail, self.short_tail))
+        if fitting_rows > self.side:
+            raise InputError(f"On a retina of side={self.side}, tails fit up to {self.side - BODY_ROWS} pixels.")
+        accepted = np.asarray(bird(self.tail, self.side))
+        rejected = np.asarray(bird(self.short_tail, self.side))
+        return _Signals(accepted, rejected, fitting_rows)
+
+    # Showing new pictures to evolved networks
+
+    def at_every_place(self, picture: ArrayLike) -> Float[np.ndarray, "views receptors"]:
         """A picture no larger than the retina, as a stimulus for `Results.play`."""
-        return np.take(np.append(picture, np.float32(0)), views(np.shape(picture), len(picture), self.side))
+        rows, columns = np.shape(picture)
+        placement = Placement(rows, columns, fitting_rows=rows, side=self.side)
+        return seen_in_numpy(picture, placement.every_view())
 
     def read_probe(self, path: Path) -> Sequence[Float[np.ndarray, "views receptors"]]:
         return [self.at_every_place(read_signal(path, self.side))]
 
-    def answer_probe(self, individual: FeedForward, stimulus: Float[Array, "views receptors"]) -> Mapping[str, Array]:
+    def answer_probe(
+        self, individual: FeedForward, stimulus: Float[ArrayLike, "views receptors"]
+    ) -> Mapping[str, Float[Array, ""]]:
         """`drive` is the output's summed input, which still ranks stimuli once the response has saturated."""
-        drives = jax.vmap(individual.drive)(stimulus)[:, 0]
+        drives = jax.vmap(individual.drive)(jnp.asarray(stimulus))[:, 0]
         return {"drive": drives.mean(), "response": jax.nn.sigmoid(drives).mean()}
 
     def stimulus_range(self) -> StimulusRange:
-        every = self._views()
-        return StimulusRange(np.append(self.accepted, np.float32(0))[every[[len(every) // 16 * 8]]], 0.0, 1.0)
+        """The accepted signal, upright at the middle one of its places."""
+        upright_views = self._placement.every_view()[::ORIENTATIONS]
+        middle_view = upright_views[len(upright_views) // 2]
+        return StimulusRange(seen_in_numpy(self.accepted, middle_view[None]), low=0.0, high=1.0)
 
     def draw_stimulus(self, axes: "Axes", stimulus: Float[np.ndarray, "views receptors"]) -> None:
-        from ._figures import draw_picture
+        """The first of its views."""
+        self.draw_picture(axes, stimulus[0].reshape(self.side, self.side))
 
-        draw_picture(axes, stimulus[0].reshape(self.side, self.side))
+    @staticmethod
+    def draw_picture(axes: "Axes", picture: Float[ArrayLike, "rows columns"]) -> None:
+        axes.imshow(np.asarray(picture), cmap="gray", vmin=0, vmax=1, interpolation="nearest")
+        axes.set(xticks=[], yticks=[])
+        axes.spines[:].set_visible(True)
 
 
-def _fingerprints(scenes: Float[Array, "scenes receptors"]) -> UInt32[Array, " scenes"]:
-    """Numbers that are equal for scenes with the same greys, to 20 bits, and otherwise once in billions."""
-    odd_numbers = np.random.default_rng(0).integers(2**32, size=scenes.shape[1], dtype=np.uint32) | 1
-    return (jnp.round(scenes * (2**20 - 1)).astype(jnp.uint32) * odd_numbers).sum(1, dtype=jnp.uint32)
+def _no_picture() -> Float[np.ndarray, "0 0"]:
+    return np.zeros((0, 0), np.float32)

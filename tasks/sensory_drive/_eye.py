@@ -10,12 +10,20 @@ from jaxtyping import Array, Bool, Float, Int
 from evojax_sensory.costs import Usage
 from evojax_sensory.networks import FeedForward
 
+MATE_OUTPUT = 0
+FOOD_OUTPUT = 1
 _CHROMA_GAIN = 4.0  # colour contrasts are smaller than those of brightness
 
 
 class Look(NamedTuple):
-    drives: Float[Array, "*scenes 2"]  # of the mate and the food output, in the pixel where each is highest
-    signalling: Float[Array, "*scenes"]
+    """What a viewer makes of some scenes."""
+
+    drives: Float[Array, "scenes 2"]  # of the mate and the food output, in the pixel where each is highest
+    signalling: Float[Array, " scenes"]
+
+    @property
+    def responses(self) -> Float[Array, "scenes 2"]:
+        return jax.nn.sigmoid(self.drives)
 
 
 class Viewer(eqx.Module):
@@ -40,16 +48,22 @@ class Viewer(eqx.Module):
     @property
     def counts(self) -> Float[Array, "pixels classes"]:
         """The cones of each class in each patch."""
-        return (self.cone_classes[:, None] == jnp.arange(len(self.peaks))[:, None]).sum(-1, dtype=float)
+        is_of_class = self.cone_classes[:, None] == jnp.arange(len(self.peaks))[:, None]
+        return is_of_class.sum(-1, dtype=float)
 
     def look(self, signals: Float[Array, "scenes pixels classes"]) -> Look:
         """`signals` are the noisy log catches of the classes, after adaptation."""
         counts = self.counts
-        luminance = (signals * counts).sum(-1, keepdims=True) / self.mosaic.shape[1]
-        inputs = jnp.concatenate([luminance, _CHROMA_GAIN * (counts > 0) * (signals - luminance)], axis=-1)
-        drives, signalling = jax.vmap(jax.vmap(lambda x: (self.brain.drive(x), self.brain.respond(x).signalling)))(
-            inputs
-        )
+        cones_in_patch = self.mosaic.shape[1]
+        luminance = (signals * counts).sum(-1, keepdims=True) / cones_in_patch
+        is_in_patch = counts > 0
+        chroma = _CHROMA_GAIN * is_in_patch * (signals - luminance)
+        inputs = jnp.concatenate([luminance, chroma], axis=-1)
+
+        def of_patch(patch: Float[Array, " inputs"]) -> tuple[Float[Array, " 2"], Float[Array, ""]]:
+            return self.brain.drive(patch), self.brain.respond(patch).signalling
+
+        drives, signalling = jax.vmap(jax.vmap(of_patch))(inputs)
         return Look(drives.max(1), signalling.mean(1))
 
     def usage(self, signalling: Float[Array, " scenes"]) -> Usage:

@@ -1,71 +1,104 @@
 """Males, whose colour coevolves with the females' eyes."""
 
+import math
 from collections.abc import Mapping
-from typing import Any
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 import jax.random as jr
-from jaxtyping import Array, Float, PRNGKeyArray
+from jaxtyping import Array, Float, Int, PRNGKeyArray
 
 from evojax_sensory import Real, Score, Task
 
 from ._eye import Viewer
-from ._scenes import BACKGROUNDS, TARGETS, Scenes, look_at
+from ._optics import Optics
+from ._scenes import TARGETS, Kind, Scenery, Scenes
+from ._spectra import Spectra
 
 BANDS = 6
-_FOUNDERS_SPREAD, _FURTHEST = 0.05, 3.0
+_FOUNDERS_SPREAD = 0.05
+_GENE_LIMIT = 3.0
+_DARKEST = 0.002  # reflectances are kept from 0 and 1, so that their logarithms and logits are finite
+_LIGHTEST = 0.99
 
 
-def ornament(task: Any, genes: Float[Array, " bands"]) -> Float[Array, " nm"]:
-    """The mean mate's reflectance, with its logit raised or lowered in each of some broad bands."""
-    nm = jnp.asarray(task.wavelengths)
-    centres, width = jnp.linspace(nm[0], nm[-1], BANDS), (nm[-1] - nm[0]) / (BANDS - 1)
-    ancestral = jax.scipy.special.logit(jnp.clip(jnp.mean(task.mate_spectra, axis=0), 0.002, 0.99))
-    return jax.nn.sigmoid(ancestral + genes @ jnp.exp(-2 * jnp.square((nm - centres[:, None]) / width)))
+def ornament(spectra: Spectra, colour: Float[Array, " bands"]) -> Float[Array, " nm"]:
+    """A male's reflectance: the mean mate's, with its logit raised or lowered by a gene in each of some broad bands."""
+    nm = jnp.asarray(spectra.wavelengths)
+    centres = jnp.linspace(nm[0], nm[-1], BANDS)
+    spacing = (nm[-1] - nm[0]) / (BANDS - 1)
+    ancestral = jnp.clip(jnp.mean(spectra.mate, axis=0), _DARKEST, _LIGHTEST)
+    ancestral_logits = jax.scipy.special.logit(ancestral)
+    bands = jnp.exp(-2 * jnp.square((nm - centres[:, None]) / spacing))
+    return jax.nn.sigmoid(ancestral_logits + colour @ bands)
 
 
-def among_mates(scenes: Scenes, spectra: Float[Array, "*males nm"]) -> Scenes:
-    """The same scenes, with these mates in them."""
-    mates = jnp.broadcast_to(spectra, (TARGETS, scenes.materials.shape[1]))
-    parts = scenes.materials[:BACKGROUNDS], mates, scenes.materials[BACKGROUNDS + TARGETS :]
-    return scenes._replace(materials=jnp.concatenate(parts))
+class Courtship(NamedTuple):
+    """What a male meets: a sample of females, stacked, and the scenes in which they see him."""
+
+    scenes: Scenes
+    females: Viewer
 
 
 class Males(Task):
     """Excite females' mate output, at a price for standing out from the background."""
 
-    world: Any
+    scenery: Scenery
+    optics: Optics
+    predation: float
+    lure: float
 
     def individual(self, key: PRNGKeyArray) -> dict[str, Float[Array, " bands"]]:
         return {"colour": _FOUNDERS_SPREAD * jr.normal(key, (BANDS,))}
 
     def gene_kinds(self) -> Real:
-        return Real(-_FURTHEST, _FURTHEST, scale=1.0)
+        return Real(-_GENE_LIMIT, _GENE_LIMIT, scale=1.0)
+
+    def stimuli(self, key: PRNGKeyArray) -> Scenes:
+        return self.scenery.of_kind(self.scenery.draw(key), Kind.MATE)
 
     def partners_met(self) -> int:
         return TARGETS
 
-    def stimuli(self, key: PRNGKeyArray) -> Scenes:
-        return self.world.stimuli(key).of_kind(1, self.world.scenes)  # type: ignore[no-any-return]
+    def meet_partners(self, stimuli: Scenes, partners: Mapping[str, Viewer]) -> Courtship:
+        return Courtship(stimuli, females=partners["focal"])
 
-    def meet_partners(self, stimuli: Scenes, partners: Mapping[str, Viewer]) -> tuple[Scenes, Viewer]:
-        return stimuli, partners["focal"]
+    def score(self, individual: Mapping[str, Float[Array, " bands"]], stimuli: Courtship, key: PRNGKeyArray) -> Score:
+        """His success with females, times his chance of escaping predators, exp(−predation × conspicuousness).
 
-    def score(self, individual: Mapping[str, Array], stimuli: tuple[Scenes, Viewer], key: PRNGKeyArray) -> Score:
-        world, (scenes, females) = self.world, stimuli
-        spectrum = ornament(world, individual["colour"])
+        Success is the females' mean response to him as a mate, and for a share `lure` of it, as food.
+        Conspicuousness is the mean square of his log contrast with the background.
+        """
+        spectra = self.scenery.spectra
+        reflectance = ornament(spectra, individual["colour"])
+        as_mate, as_food = self._responses_to(reflectance, stimuli)
+        success = (1 - self.lure) * as_mate + self.lure * as_food
 
-        def responses(female: Viewer, own: Array) -> Float[Array, " 2"]:
-            shown = among_mates(scenes._replace(weights=scenes.weights[own], noise=scenes.noise[own]), spectrum)
-            return jax.nn.sigmoid(look_at(world, female, shown)[0].drives).mean(0)
-
-        shares = jnp.arange(TARGETS * -(-world.scenes // TARGETS)).reshape(TARGETS, -1) % world.scenes
-        as_mate, as_food = jax.vmap(responses)(females, shares).mean(0)
-        ground, food = (jnp.log(jnp.mean(x, axis=0) + 0.002) for x in (world.background_spectra, world.food_spectra))
-        contrast = jnp.log(spectrum + 0.002) - ground
+        background = _log_reflectance(jnp.mean(spectra.background, axis=0))
+        food_contrast = _log_reflectance(jnp.mean(spectra.food, axis=0)) - background
+        contrast = _log_reflectance(reflectance) - background
         conspicuousness = jnp.square(contrast).mean()
-        success = (1 - world.lure) * as_mate + world.lure * as_food
-        likeness = jnp.corrcoef(contrast, food - ground)[0, 1]
-        fitness = success * jnp.exp(-world.predation * conspicuousness)
-        return Score(fitness, food_likeness=likeness, conspicuousness=conspicuousness, response=as_mate)
+        survival = jnp.exp(-self.predation * conspicuousness)
+        return Score(
+            success * survival,
+            food_likeness=jnp.corrcoef(contrast, food_contrast)[0, 1],
+            conspicuousness=conspicuousness,
+            response=as_mate,
+        )
+
+    def _responses_to(self, reflectance: Float[Array, " nm"], courtship: Courtship) -> Float[Array, " 2"]:
+        """The scenes are shared out equally among the females, with the first used again to make up the number."""
+        females = self.partners_met()
+        scenes_each = math.ceil(self.scenery.scenes / females)
+        shared_out = jnp.arange(females * scenes_each).reshape(females, scenes_each) % self.scenery.scenes
+
+        def responses_of(female: Viewer, her_scenes: Int[Array, " scenes"]) -> Float[Array, " 2"]:
+            look, _ = self.optics.look(female, courtship.scenes.only(her_scenes).with_mates(reflectance))
+            return look.responses.mean(0)
+
+        return jax.vmap(responses_of)(courtship.females, shared_out).mean(0)
+
+
+def _log_reflectance(reflectance: Float[Array, " nm"]) -> Float[Array, " nm"]:
+    return jnp.log(reflectance + _DARKEST)

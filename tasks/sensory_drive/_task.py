@@ -6,31 +6,22 @@ import jax
 import jax.numpy as jnp
 import jax.random as jr
 import numpy as np
-from jaxtyping import Array, Float, PRNGKeyArray
+from jaxtyping import Array, ArrayLike, Float, PRNGKeyArray
 
-from evojax_sensory import (
-    Choice,
-    Fixed,
-    InputError,
-    Real,
-    Score,
-    StimulusRange,
-    Task,
-    derived,
-    senses,
-    setting,
-)
+from evojax_sensory import Choice, Fixed, InputError, Real, Score, StimulusRange, Task, derived, setting
 from evojax_sensory.costs import Costs
-from evojax_sensory.evolution import Gene
+from evojax_sensory.genes import Gene
 from evojax_sensory.networks import FeedForward
 from evojax_sensory.observers import gaussian_information
-from evojax_sensory.senses import Air
-from evojax_sensory.senses.light import AbstractMedium, LightUnits, Negatives, Scale
+from evojax_sensory.senses import Air, read_reflectances, resample
+from evojax_sensory.senses.light import AbstractMedium, LightUnits, Negatives, Scale, non_negative
 
-from ._eye import Viewer
-from ._males import Males, among_mates, ornament
-from ._materials import Source, read_materials
-from ._scenes import TARGETS, Scenes, channel_noise, draw_scenes, look_at
+from ._eye import FOOD_OUTPUT, MATE_OUTPUT, Look, Viewer
+from ._males import Males, ornament
+from ._optics import Catches, Optics
+from ._scenes import TARGETS, Kind, Scenery, Scenes
+from ._spectra import LightSource, Sampling, Spectra, SurfaceSource, read_spectra
+from ._synthetic import Surface
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -38,14 +29,26 @@ if TYPE_CHECKING:
 
 _MOST_CLASSES = 4
 _WEIGHT_LIMIT = 8.0
+_WEIGHT_MUTATION = 4.0
+_LEAF_NM = 550.0  # the peak of the synthetic background
+_PROBE_GENERATIONS = 8  # whose scenes a probe is shown in
+
 _FILES = "a file of spectra, or a folder of them; none: synthetic"
 _COLUMNS = "which of them, as a pattern such as '*_adax'"
+_SCALE = "their scale, where their headings give none"
 
 
 class SensoryDrive(Task):
     """Find mates and food in a habitat's light, with cones, a mosaic and a network that evolve (after Phelps).
 
     Spectra are synthetic unless you give your own. All other values are assumed.
+
+    Example:
+        >>> task = SensoryDrive(mate_nm=400, low_nm=350)
+        >>> task.report_facts()["Wavelengths"]
+        '350 to 700 nm, in 71 steps'
+        >>> float(task.wavelengths[task.mate_spectra.mean(0).argmax()])
+        400.0
     """
 
     protocols: ClassVar[Mapping[str, Mapping[str, Any]]] = {
@@ -61,16 +64,16 @@ class SensoryDrive(Task):
 
     mate: Path | None = setting(None, _FILES)
     mate_columns: str = setting("*", _COLUMNS)
-    mate_scale: Scale = setting("auto", "their scale, where their headings give none")
+    mate_scale: Scale = setting("auto", _SCALE)
     food: Path | None = setting(None, _FILES)
     food_columns: str = setting("*", _COLUMNS)
-    food_scale: Scale = setting("auto", "their scale, where their headings give none")
+    food_scale: Scale = setting("auto", _SCALE)
     background: Path | None = setting(None, _FILES)
     background_columns: str = setting("*", _COLUMNS)
-    background_scale: Scale = setting("auto", "their scale, where their headings give none")
+    background_scale: Scale = setting("auto", _SCALE)
     rival: Path | None = setting(None, "spectra of another species, to be ignored")
     rival_columns: str = setting("*", _COLUMNS)
-    rival_scale: Scale = setting("auto", "their scale, where their headings give none")
+    rival_scale: Scale = setting("auto", _SCALE)
     illuminant: Path | None = setting(None, _FILES)
     illuminant_columns: str = setting("*", "which of them; each generation lives under one")
     illuminant_units: LightUnits = setting("auto", "what they count, where their headings do not say")
@@ -113,113 +116,223 @@ class SensoryDrive(Task):
     rival_spectra: Float[np.ndarray, "samples nm"] = derived()
     illuminant_spectra: Float[np.ndarray, "samples nm"] = derived()
 
+    # The animal and its life
+
+    def individual(self, key: PRNGKeyArray) -> Viewer:
+        """A founder expresses every class. Its peaks are random unless they are fixed, and so is each cone's class."""
+        eye_key, brain_key = jr.split(key)
+        classes = self.class_count
+        uniforms = jr.uniform(eye_key, (classes + self.side**2 * self.cones,))
+        if self.peaks_nm:
+            peaks = jnp.array(self.peaks_nm)
+        else:
+            low, high = self.peak_bounds()
+            peaks = low + (high - low) * jnp.sort(uniforms[:classes])
+        mosaic = (classes * uniforms[classes:]).astype(int).reshape(self.side**2, self.cones)
+        brain = FeedForward((1 + classes, self.hidden, 2), prunable=self.prunable, key=brain_key)
+        return Viewer(peaks, expressed=jnp.ones(classes, bool), mosaic=mosaic, brain=brain)
+
+    def gene_kinds(self) -> Mapping[str, Gene]:
+        kinds: dict[str, Gene] = {
+            "brain": Real(-_WEIGHT_LIMIT, _WEIGHT_LIMIT, _WEIGHT_MUTATION),
+            "mosaic": Choice(self.class_count),
+            "peaks": Fixed() if self.peaks_nm else Real(*self.peak_bounds()),  # type: ignore[arg-type]
+        }
+        if self.peaks_nm or self.classes is not None:
+            kinds["expressed"] = Fixed()
+        return kinds
+
+    def stimuli(self, key: PRNGKeyArray) -> Scenes:
+        """Scenes of dappled background, and as many with a mate, with food or with any rival in one pixel."""
+        return self.scenery.draw(key)
+
+    def score(self, individual: Viewer, stimuli: Scenes, key: PRNGKeyArray) -> Score:
+        """The worth of detecting mates and food, and of seeing the background, minus the prices of eye and brain."""
+        look, caught = self.optics.look(individual, stimuli)
+        responses = self._responses_by_kind(look)
+        mate_detection, food_detection = self._detections(responses)
+        class_shares = individual.counts.mean(0) / self.cones
+        background_bits = self._background_bits(class_shares, caught)
+        worth = (
+            self.mate_value * mate_detection
+            + self.food_value * food_detection
+            + self.background_value * background_bits
+        )
+
+        cone_classes = jnp.sum(class_shares > 0, dtype=float)
+        brain_cost, cost_measures = self.costs.charge(individual.usage(look.signalling))
+        measures = {
+            "mate_detection": mate_detection,
+            "food_detection": food_detection,
+            "cone_classes": cone_classes,
+            "mean_peak_nm": class_shares @ individual.peaks,
+            "background_bits": background_bits,
+        }
+        if self.has_rivals:
+            measures["isolation"] = responses[Kind.MATE, MATE_OUTPUT] - responses[Kind.RIVAL, MATE_OUTPUT]
+        return Score(worth - self.class_price * cone_classes - brain_cost, **measures, **cost_measures)
+
+    def _responses_by_kind(self, look: Look) -> Float[Array, "kinds 2"]:
+        """Each output's mean response to each kind of scene."""
+        return look.responses.reshape(-1, self.scenes, 2).mean(1)
+
+    def _detections(self, responses: Float[Array, "kinds 2"]) -> Float[Array, " 2"]:
+        """Each output's response to its own target, minus a weighted mean of its responses to all other scenes."""
+        to_mates = responses[Kind.MATE]
+        to_food = responses[Kind.FOOD]
+        hits = jnp.stack([to_mates[MATE_OUTPUT], to_food[FOOD_OUTPUT]])
+        to_wrong_target = jnp.stack([to_food[MATE_OUTPUT], to_mates[FOOD_OUTPUT]])
+
+        false_alarms = responses[Kind.BACKGROUND] + self.confusion * to_wrong_target
+        total_weight = 1 + self.confusion
+        if self.has_rivals:
+            false_alarms += responses[Kind.RIVAL]
+            total_weight += 1
+        return hits - false_alarms / total_weight
+
+    def _background_bits(self, class_shares: Float[Array, " classes"], caught: Catches) -> Float[Array, ""]:
+        """The information in a patch's luminance on the dappled light that falls on the background."""
+        cone_variances = jnp.square(self.optics.noise(caught.adapting, cones=jnp.ones(())))
+        luminance_variance = class_shares @ cone_variances / self.cones
+        return gaussian_information(self.dapple**2 / luminance_variance)
+
+    # Coevolution
+
+    def partner_tasks(self) -> Mapping[str, Task]:
+        if not self.males:
+            return {}
+        return {"male": Males(self.scenery, self.optics, self.predation, self.lure)}
+
+    def partners_met(self) -> int:
+        return TARGETS
+
+    def meet_partners(self, stimuli: Scenes, partners: Mapping[str, Mapping[str, Array]]) -> Scenes:
+        """A sample of the males takes the place of the usual mates."""
+        if "male" not in partners:
+            return stimuli
+        reflectances = jax.vmap(lambda colour: ornament(self.spectra, colour))(partners["male"]["colour"])
+        return stimuli.with_mates(reflectances)
+
+    # What the settings add up to
+
     @property
     def has_rivals(self) -> bool:
         return self.rival is not None or self.rival_nm is not None
 
     @property
     def class_count(self) -> int:
-        return len(self.peaks_nm) or self.classes or _MOST_CLASSES
+        """The cone classes that the genes have room for."""
+        if self.peaks_nm:
+            return len(self.peaks_nm)
+        return _MOST_CLASSES if self.classes is None else self.classes
+
+    def peak_bounds(self) -> tuple[Float[Array, ""], Float[Array, ""]]:
+        """A cone is not tuned to wavelengths that were not measured."""
+        shortest = jnp.maximum(self.shortest_peak_nm, self.wavelengths[0])
+        longest = jnp.minimum(self.longest_peak_nm, self.wavelengths[-1])
+        return shortest, longest
+
+    @property
+    def spectra(self) -> Spectra:
+        return Spectra(
+            self.wavelengths,
+            self.mate_spectra,
+            self.food_spectra,
+            self.background_spectra,
+            self.rival_spectra,
+            self.illuminant_spectra,
+        )
+
+    @property
+    def scenery(self) -> Scenery:
+        return Scenery(
+            self.spectra, self.has_rivals, self.scenes, self.side, self.places, self.dapple, self.class_count
+        )
+
+    @property
+    def optics(self) -> Optics:
+        return Optics(self.spectra, self.medium, self.photons, self.chromophore, self.weber)
+
+    # Reading the spectra
 
     def read_inputs(self) -> Mapping[str, Any]:
-        if self.peaks_nm and (
-            self.classes not in (None, len(self.peaks_nm)) or not 300 <= min(self.peaks_nm) <= max(self.peaks_nm) <= 700
-        ):
-            raise InputError(f"peaks_nm should hold one peak from 300 to 700 nm for each class, not {self.peaks_nm}.")
-        sources = {
-            kind: Source(*(getattr(self, kind + suffix) for suffix in ("", "_columns", "_scale")))
-            for kind in ("mate", "food", "background", "rival")
-        } | {"illuminant": Source(self.illuminant, self.illuminant_columns, self.illuminant_units)}
-        edges = {"mate": self.mate_nm, "food": self.food_nm, "rival": self.rival_nm or self.mate_nm}
-        read = read_materials(sources, edges, self.low_nm, self.high_nm, self.step_nm, self.negatives)
-        low, high = read["wavelengths"][[0, -1]]
-        if not max(low, self.shortest_peak_nm) < min(high, self.longest_peak_nm):
+        self._check_fixed_peaks()
+        rival_nm = self.mate_nm if self.rival_nm is None else self.rival_nm
+        surfaces: dict[Surface, SurfaceSource] = {
+            "mate": SurfaceSource(self.mate, self.mate_columns, self.mate_scale, self.mate_nm),
+            "food": SurfaceSource(self.food, self.food_columns, self.food_scale, self.food_nm),
+            "background": SurfaceSource(self.background, self.background_columns, self.background_scale, _LEAF_NM),
+            "rival": SurfaceSource(self.rival, self.rival_columns, self.rival_scale, rival_nm),
+        }
+        light = LightSource(self.illuminant, self.illuminant_columns, self.illuminant_units)
+        spectra = read_spectra(surfaces, light, Sampling(self.low_nm, self.high_nm, self.step_nm), self.negatives)
+
+        low, high = np.asarray(spectra.wavelengths)[[0, -1]]
+        if max(low, self.shortest_peak_nm) >= min(high, self.longest_peak_nm):
             raise InputError(f"No peak between shortest_peak_nm and longest_peak_nm lies in {low:g} to {high:g} nm.")
-        return read
+        return {
+            "mate_spectra": spectra.mate,
+            "food_spectra": spectra.food,
+            "background_spectra": spectra.background,
+            "rival_spectra": spectra.rival,
+            "illuminant_spectra": spectra.illuminant,
+            "wavelengths": spectra.wavelengths,
+        }
 
-    def peak_bounds(self) -> tuple[Any, Any]:
-        """A cone is not tuned to wavelengths that were not measured."""
-        return jnp.maximum(self.shortest_peak_nm, self.wavelengths[0]), jnp.minimum(
-            self.longest_peak_nm, self.wavelengths[-1]
-        )
+    def _check_fixed_peaks(self) -> None:
+        if not self.peaks_nm:
+            return
+        is_one_for_each_class = self.classes in (None, len(self.peaks_nm))
+        are_in_range = all(300 <= peak <= 700 for peak in self.peaks_nm)
+        if not (is_one_for_each_class and are_in_range):
+            raise InputError(f"peaks_nm should hold one peak from 300 to 700 nm for each class, not {self.peaks_nm}.")
 
-    def individual(self, key: PRNGKeyArray) -> Viewer:
-        (eye_key, brain_key), count, (low, high) = jr.split(key), self.class_count, self.peak_bounds()
-        lots = jr.uniform(eye_key, (count + self.side**2 * self.cones,))
-        peaks = jnp.array(self.peaks_nm) if self.peaks_nm else low + (high - low) * jnp.sort(lots[:count])
-        mosaic = (count * lots[count:]).astype(int).reshape(-1, self.cones)
-        brain = FeedForward((1 + count, self.hidden, 2), prunable=self.prunable, key=brain_key)
-        return Viewer(peaks, jnp.ones(count, bool), mosaic, brain)
-
-    def gene_kinds(self) -> Mapping[str, Gene]:
-        kinds: dict[str, Gene] = {"brain": Real(-_WEIGHT_LIMIT, _WEIGHT_LIMIT, 4.0), "mosaic": Choice(self.class_count)}
-        kinds["peaks"] = Fixed() if self.peaks_nm else Real(*self.peak_bounds())
-        return kinds | ({"expressed": Fixed()} if self.peaks_nm or self.classes else {})
-
-    def stimuli(self, key: PRNGKeyArray) -> Scenes:
-        return draw_scenes(self, key)
-
-    def partner_tasks(self) -> Mapping[str, Task]:
-        return {"male": Males(self)} if self.males else {}
-
-    def partners_met(self) -> int:
-        return TARGETS
-
-    def meet_partners(self, stimuli: Scenes, partners: Mapping[str, Any]) -> Scenes:
-        if not partners:
-            return stimuli
-        return among_mates(stimuli, jax.vmap(lambda genes: ornament(self, genes))(partners["male"]["colour"]))
-
-    def score(self, individual: Viewer, stimuli: Scenes, key: PRNGKeyArray) -> Score:
-        """An output's detection is its response to its own target, less its mean response to everything else."""
-        look, caught = look_at(self, individual, stimuli)
-        responses = jax.nn.sigmoid(look.drives).reshape(-1, self.scenes, 2).mean(1)
-        (mate, food), rival = responses[1:3], responses[3] if self.has_rivals else jnp.zeros(2)
-        others = responses[0] + self.confusion * jnp.stack([food[0], mate[1]]) + rival
-        detection = jnp.stack([mate[0], food[1]]) - others / (1 + self.confusion + self.has_rivals)
-
-        shares = individual.counts.mean(0) / self.cones
-        noise = shares @ jnp.square(channel_noise(self, caught.adapting, jnp.ones(()))) / self.cones
-        bits = gaussian_information(self.dapple**2 / noise)
-        classes = jnp.sum(shares > 0, dtype=float)
-        cost, terms = self.costs.charge(individual.usage(look.signalling))
-        worth = self.mate_value * detection[0] + self.food_value * detection[1] + self.background_value * bits
-        measures = {"mate_detection": detection[0], "food_detection": detection[1], "cone_classes": classes}
-        measures |= {"mean_peak_nm": shares @ individual.peaks, "background_bits": bits}
-        measures |= {"isolation": mate[0] - rival[0]} if self.has_rivals else {}
-        return Score(worth - self.class_price * classes - cost, **measures, **terms)
+    # Showing new surfaces to evolved eyes
 
     def read_probe(self, path: Path) -> Sequence[Float[np.ndarray, " nm"]]:
-        table = senses.resample(senses.read_reflectances(path, prefix=None), self.wavelengths, average=True)
-        return list(
-            senses.light.non_negative(table, str(path), self.negatives, can_be_set=False).T.to_numpy(np.float32)
-        )
+        """The reflectances in a file, or in a folder of files."""
+        table = resample(read_reflectances(path, prefix=None), self.wavelengths, average=True)
+        table = non_negative(table, str(path), self.negatives, can_be_set=False)
+        return list(table.T.to_numpy(np.float32))
 
-    def answer_probe(self, individual: Viewer, stimulus: Float[Array, " nm"]) -> Mapping[str, Float[Array, ""]]:
+    def answer_probe(self, individual: Viewer, stimulus: Float[ArrayLike, " nm"]) -> Mapping[str, Float[Array, ""]]:
         """The mean responses to a surface in the mate's place and in the food's, over some generations' scenes."""
 
-        def responses(key: PRNGKeyArray) -> Float[Array, " 2"]:
-            scenes = self.stimuli(key)
-            materials = scenes.materials.at[-TARGETS * (2 + self.has_rivals) :].set(stimulus)
-            drives = look_at(self, individual, scenes._replace(materials=materials))[0].drives
-            return jax.nn.sigmoid(drives).reshape(-1, self.scenes, 2)[1:3].mean(1).diagonal()
+        def in_one_generation(key: PRNGKeyArray) -> Float[Array, " 2"]:
+            look, _ = self.optics.look(individual, self.stimuli(key).with_every_target(stimulus))
+            responses = self._responses_by_kind(look)
+            return jnp.stack([responses[Kind.MATE, MATE_OUTPUT], responses[Kind.FOOD, FOOD_OUTPUT]])
 
-        mate, food = jax.vmap(responses)(jr.split(jr.key(0), 8)).mean(0)
-        return {"mate": mate, "food": food}
+        as_mate, as_food = jax.vmap(in_one_generation)(jr.split(jr.key(0), _PROBE_GENERATIONS)).mean(0)
+        return {"mate": as_mate, "food": as_food}
 
     def stimulus_range(self) -> StimulusRange:
-        return StimulusRange(self.mate_spectra.mean(0), 0.0, 1.0)
+        return StimulusRange(self.mate_spectra.mean(0), low=0.0, high=1.0)
+
+    # The report
 
     def draw_stimulus(self, axes: "Axes", stimulus: Float[np.ndarray, " nm"]) -> None:
         axes.plot(self.wavelengths, stimulus)
         axes.set(xlabel="Wavelength (nm)", ylabel="Reflectance", ylim=(0, None))
 
     def report_facts(self) -> Mapping[str, str]:
+        nm = self.wavelengths
         facts = {
-            "Wavelengths": f"{self.wavelengths[0]:g} to {self.wavelengths[-1]:g} nm, in {len(self.wavelengths)} steps"
+            "Wavelengths": f"{nm[0]:g} to {nm[-1]:g} nm, in {len(nm)} steps",
+            "Mate": _surfaces_in_words(self.mate_spectra, self.mate),
+            "Food": _surfaces_in_words(self.food_spectra, self.food),
+            "Background": _surfaces_in_words(self.background_spectra, self.background),
         }
-        for kind in ("mate", "food", "background", *["rival"] * self.has_rivals, "illuminant"):
-            path, spectra = getattr(self, kind), getattr(self, f"{kind}_spectra")
-            mean = "" if kind == "illuminant" else f", with a mean reflectance of {100 * spectra.mean():.3g} %"
-            facts[kind.capitalize()] = f"{len(spectra)} {'synthetic' if path is None else f'from {path.name}'}{mean}"
+        if self.has_rivals:
+            facts["Rival"] = _surfaces_in_words(self.rival_spectra, self.rival)
+        facts["Illuminant"] = _origin_in_words(self.illuminant_spectra, self.illuminant)
         return facts
+
+
+def _origin_in_words(spectra: Float[np.ndarray, "samples nm"], path: Path | None) -> str:
+    origin = "synthetic" if path is None else f"from {path.name}"
+    return f"{len(spectra)} {origin}"
+
+
+def _surfaces_in_words(spectra: Float[np.ndarray, "samples nm"], path: Path | None) -> str:
+    return f"{_origin_in_words(spectra, path)}, with a mean reflectance of {100 * spectra.mean():.3g} %"

@@ -7,28 +7,19 @@ import jax
 import jax.numpy as jnp
 import jax.random as jr
 import numpy as np
-from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
+from jaxtyping import Array, ArrayLike, Bool, Float, Int, PRNGKeyArray
 
-from evojax_sensory import (
-    Bits,
-    InputError,
-    Score,
-    StimulusRange,
-    Task,
-    Yardstick,
-    costs,
-    derived,
-    setting,
-)
-from evojax_sensory.costs import Costs
+from evojax_sensory import Bits, InputError, Score, StimulusRange, Task, Yardstick, derived, setting
+from evojax_sensory.costs import SIGNALLING_COSTS, Costs, SignallingCost, linear
 from evojax_sensory.networks import Elman, Response
 from evojax_sensory.senses import FrogCall
-from evojax_sensory.senses.sound import ambient_sonogram, whole_call
+from evojax_sensory.senses.sound import ambient_sonogram
 from evojax_sensory.senses.tables import SHEET_SUFFIXES
 
-from ._hearing import Ear, as_heard, clade_repertoire, probes, recorded_repertoire, synthetic_repertoire
-from ._histories import History, chosen_clade, every_call, stages_of, with_only_half_frequency
-from ._phonotaxis import read_tests
+from ._ear import Ear, EarSettings, Probe, pooled
+from ._females import PhonotaxisTest, read_tests
+from ._histories import History, calls_as_rows, calls_from_rows, read_lineage, varying_only_half_frequency
+from ._repertoire import Repertoire, recorded_repertoire, staged_repertoire, synthetic_repertoire
 from ._stimuli import against_background, matched_noise, placed_calls, speckled
 
 if TYPE_CHECKING:
@@ -37,13 +28,23 @@ if TYPE_CHECKING:
 
 _BASELINE = 0.01  # fitness that does not depend on hearing, as in the paper
 _INDIFFERENCE = 0.01  # responses well below this do not decide a choice
-_Probe = Float[np.ndarray, "places window bands"]
+_MOST_SPECKLE = 0.5  # up to which an ideal listener still knows every call
+_MOST_CALLS_LISTED = 12
+
+_Sounds = Float[ArrayLike, "_places _window _bands"]  # a probe, as it is inside compiled code
 
 
 class Tungara(Task):
     """Tell a frog's call from noise with the same energies, with a recurrent network (Phelps and Ryan).
 
     The networks hear a synthetic túngara whine, the calls in your recordings, or those of a lineage's history.
+
+    Example:
+        >>> task = Tungara(whine=FrogCall(duration_s=0.25))
+        >>> task.sonograms.shape  # calls, steps, bands
+        (1, 70, 15)
+        >>> task.report_facts()["Step"]
+        '7.14 ms, so the window lasts 0.50 s'
     """
 
     protocols: ClassVar[Mapping[str, Mapping[str, Any]]] = {
@@ -98,167 +99,246 @@ class Tungara(Task):
     calls_left_out: int = derived()
     edges_hz: Float[np.ndarray, " edges"] = derived()
     seconds_per_step: float = derived()
-    ambient: Float[np.ndarray, "time bands"] = derived()  # as loud as a call
+    ambient: Float[np.ndarray, "time bands"] = derived()  # the background, made as loud as a call
     clade_names: tuple[str, ...] = derived()
-    clade_calls: Float[np.ndarray, "names settings"] = derived()  # NaN for None
+    clade_calls: Float[np.ndarray, "names settings"] = derived()
 
-    @property
-    def _ear(self) -> Ear:
-        return Ear(self.bands, self.steps, self.low_hz, self.high_hz, self.step_s, self.shortest_call_s)
-
-    def read_inputs(self) -> Mapping[str, Any]:
-        if (self.call is not None) + (self.history is not None) + (self.whine != FrogCall()) > 1:
-            raise InputError("The calls come from call, from history or from the whine.* settings. Set only one.")
-        if self.history is None and any((self.tree, self.table, self.species, self.isolated)):
-            raise InputError("A clade is used only with a history. Set history to mimetic, mirrored or modern.")
-        named: dict[str, FrogCall] = {}
-        if self.history is not None:
-            named = every_call(*(chosen := chosen_clade(self.tree, self.table, self.species)))
-            stages = stages_of(self.history, *chosen)
-            heard = clade_repertoire(with_only_half_frequency(stages) if self.isolated else stages, named, self._ear)
-        elif self.call is not None:
-            heard = recorded_repertoire(self.call, self._ear)
-        else:
-            heard = synthetic_repertoire(self.whine, self._ear)
-        ambient = np.zeros((0, self.bands), np.float32)
-        if self.background is not None:
-            ambient = ambient_sonogram(self.background, heard["edges_hz"], heard["seconds_per_step"], self.steps)
-            last = slice(-1 if self.history else 0, None)  # so that all histories have the same background
-            ambient = ambient * np.sqrt(np.square(heard["sonograms"][last]).sum() / heard["call_steps"][last].sum())
-        calls = np.array([list(vars(call).values()) for call in named.values()], float)
-        return heard | {"ambient": ambient, "clade_names": np.array(list(named), str), "clade_calls": calls}
-
-    def named_calls(self) -> dict[str, FrogCall]:
-        """With a history, the calls of the modern species, which is first, of its relatives and of its ancestors."""
-        if self.history is None:
-            return {} if self.call else {"whine": self.whine}
-        rows = np.where(np.isnan(self.clade_calls), None, self.clade_calls)  # type: ignore[call-overload]
-        return {name: FrogCall(*row) for name, row in zip(self.clade_names, rows, strict=True)}
-
-    def modern_call(self) -> FrogCall:
-        return next(iter(self.named_calls().values()), self.whine)
-
-    def stage_count(self) -> int:
-        return 1 if self.history is None else len(self.sonograms)
-
-    def at_moment(self, generation: Int[Array, ""], stage: Int[Array, ""]) -> "Tungara":
-        if self.history is None:
-            return self
-        own = [jnp.asarray(calls)[stage][None] for calls in (self.sonograms, self.call_steps)]
-        return eqx.tree_at(lambda task: [task.sonograms, task.call_steps], self, own)  # type: ignore[no-any-return]
+    # The animal and its life
 
     def individual(self, key: PRNGKeyArray) -> Elman:
+        """Each band feeds a feature layer, which is reciprocally connected with a context layer and has one output."""
         return Elman(
             self.bands, self.features, self.context, 1, spread=self.weight_limit, prunable=self.prunable, key=key
         )
 
     def gene_kinds(self) -> Bits:
+        """The genome is a bit string of weights and biases."""
         return Bits(self.bits, -self.weight_limit, self.weight_limit)
 
     def stimuli(self, key: PRNGKeyArray) -> Float[Array, "2 pairs steps bands"]:
-        """Calls, then their matched noises."""
+        """Calls at random places in the window, and then the matched noise of each.
+
+        A call and its noise are heard against the same stretch of any background, and both are then speckled.
+        """
         place_key, noise_key, speckle_key = jr.split(key, 3)
         calls = placed_calls(jnp.asarray(self.sonograms), jnp.asarray(self.call_steps), self.pairs, place_key)
-        noises = matched_noise(calls.reshape(-1, self.bands), noise_key).reshape(calls.shape)
-        sounds = self._in_habitat(jnp.stack([calls, noises]), jr.uniform(jr.fold_in(key, 3), (self.pairs,)))
+        every_step = calls.reshape(-1, self.bands)
+        noises = matched_noise(every_step, noise_key).reshape(calls.shape)
+        sounds = jnp.stack([calls, noises])
+
+        background_key = jr.fold_in(key, 3)
+        sounds = self._in_habitat(sounds, starts=jr.uniform(background_key, (self.pairs,)))
         return speckled(sounds, self.speckle, speckle_key)
+
+    def score(self, individual: Elman, stimuli: Float[Array, "2 pairs steps bands"], key: PRNGKeyArray) -> Score:
+        """Recognition minus the neural costs.
+
+        With d the response to a call minus that to its noise, recognition is √max(mean(d·|d|), 0) + 0.01. The paper's
+        equation 2.4 has d² for d·|d|, which is the same whenever calls win, but also rewards answering only noise.
+        """
+        _, pairs, steps, bands = stimuli.shape
+        sounds = stimuli.reshape(-1, steps, bands)
+        begins_early = jnp.tile(_every_other(pairs), 2)  # alike for a call and its noise
+        responses = _listen(individual, sounds, begins_early, SIGNALLING_COSTS[self.signalling_cost])
+
+        to_calls, to_noises = responses.output.reshape(2, pairs)
+        leads = to_calls - to_noises
+        squares = leads * jnp.abs(leads) if self.formula == "signed" else leads * leads
+        recognition = jnp.sqrt(jnp.maximum(squares.mean(), 0)) + _BASELINE
+
+        cost, cost_measures = self.costs.charge(individual.usage(responses.signalling))
+        return Score(
+            recognition - cost,
+            call_response=to_calls.mean(),
+            noise_response=to_noises.mean(),
+            recognition=recognition,
+            **cost_measures,
+        )
+
+    def yardstick(self, stimuli: Float[Array, "2 pairs steps bands"], key: PRNGKeyArray) -> Yardstick | None:
+        """One who knows the calls never takes noise for them, unless a background or heavy speckle hides them."""
+        if self.background is not None:
+            return None
+        ideal = jnp.where(self.speckle <= _MOST_SPECKLE, 1 + _BASELINE, jnp.nan)
+        return Yardstick(ideal, blind=_BASELINE, measure="recognition")
 
     def _in_habitat(
         self, sounds: Float[Array, "*kinds trials steps bands"], starts: Float[Array, " trials"]
     ) -> Float[Array, "*kinds trials steps bands"]:
         if self.background is None:
             return sounds
-        return against_background(sounds, jnp.asarray(self.ambient) * 10 ** (-self.signal_to_noise_db / 20), starts)
+        amplitude_ratio = 10 ** (-self.signal_to_noise_db / 20)
+        return against_background(sounds, jnp.asarray(self.ambient) * amplitude_ratio, starts)
 
-    def score(self, individual: Elman, stimuli: Float[Array, "2 pairs steps bands"], key: PRNGKeyArray) -> Score:
-        signalling_cost = costs.SIGNALLING_COSTS[self.signalling_cost]
-        sounds = stimuli.reshape(-1, *stimuli.shape[2:])
-        responses = _listen(individual, sounds, jnp.tile(jnp.arange(stimuli.shape[1]) % 2 == 1, 2), signalling_cost)
-        to_calls, to_noises = responses.output.reshape(2, -1)
-        lead = to_calls - to_noises
-        squared = lead * (jnp.abs(lead) if self.formula == "signed" else lead)
-        recognition = jnp.sqrt(jnp.maximum(squared.mean(), 0)) + _BASELINE
-        cost, terms = self.costs.charge(individual.usage(responses.signalling))
-        means = {"call_response": to_calls.mean(), "noise_response": to_noises.mean()}
-        return Score(recognition - cost, **means, recognition=recognition, **terms)
+    # A history of several calls
+
+    def stage_count(self) -> int:
+        return 1 if self.history is None else len(self.sonograms)
 
     def meets_criterion(self, scores: Score) -> Bool[Array, ""]:
         recognition = scores.measures["recognition"]
         return (recognition.max() > self.criterion_best) & (recognition.mean() > self.criterion_mean)
 
-    def yardstick(self, stimuli: Float[Array, "2 pairs steps bands"], key: PRNGKeyArray) -> Yardstick | None:
-        """One who knows the calls never takes noise for them, unless a background or heavy speckle hides them."""
-        if self.background is not None:
-            return None
-        return Yardstick(jnp.where(self.speckle <= 0.5, 1 + _BASELINE, jnp.nan), _BASELINE, "recognition")
+    def at_moment(self, generation: Int[ArrayLike, ""], stage: Int[ArrayLike, ""]) -> "Tungara":
+        """In a history, only the call of the present stage is heard."""
+        if self.history is None:
+            return self
+        sonograms = jnp.asarray(self.sonograms)[stage][None]
+        call_steps = jnp.asarray(self.call_steps)[stage][None]
+        now: Tungara = eqx.tree_at(lambda task: (task.sonograms, task.call_steps), self, (sonograms, call_steps))
+        return now
 
-    def read_probe(self, path: Path) -> Sequence[_Probe | tuple[_Probe, _Probe]]:
+    def named_calls(self) -> dict[str, FrogCall]:
+        """The synthetic calls by name. With a history, the modern one is first, then its relatives' and ancestors'."""
+        if self.history is not None:
+            return calls_from_rows(self.clade_names, self.clade_calls)
+        if self.call is not None:
+            return {}
+        return {"whine": self.whine}
+
+    def modern_call(self) -> FrogCall:
+        if self.history is None:
+            return self.whine
+        return self.named_calls()[self.clade_names[0]]
+
+    # Reading the calls and the background
+
+    def read_inputs(self) -> Mapping[str, Any]:
+        self._require_one_source_of_calls()
+        clade: dict[str, FrogCall] = {}
+        if self.history is not None:
+            lineage = read_lineage(self.tree, self.table, self.species)
+            clade = lineage.every_call()
+            stages = lineage.stages(self.history)
+            if self.isolated:
+                stages = varying_only_half_frequency(stages)
+            repertoire = staged_repertoire(stages, clade, self._ear_settings)
+        elif self.call is not None:
+            repertoire = recorded_repertoire(self.call, self._ear_settings)
+        else:
+            repertoire = synthetic_repertoire(self.whine, self._ear_settings)
+        return {
+            **repertoire._asdict(),
+            "ambient": self._read_background(repertoire),
+            "clade_names": np.array(list(clade), str),
+            "clade_calls": calls_as_rows(clade),
+        }
+
+    def _require_one_source_of_calls(self) -> None:
+        are_set = [self.call is not None, self.history is not None, self.whine != FrogCall()]
+        if are_set.count(True) > 1:
+            raise InputError("The calls come from call, from history or from the whine.* settings. Set only one.")
+        if self.history is None and any((self.tree, self.table, self.species, self.isolated)):
+            raise InputError("A clade is used only with a history. Set history to mimetic, mirrored or modern.")
+
+    def _read_background(self, repertoire: Repertoire) -> Float[np.ndarray, "time bands"]:
+        """The background's sonogram, with as much power in a step as the calls have."""
+        if self.background is None:
+            return np.zeros((0, self.bands), np.float32)
+        ambient = ambient_sonogram(self.background, repertoire.edges_hz, repertoire.seconds_per_step, self.steps)
+        sonograms = repertoire.sonograms
+        call_steps = repertoire.call_steps
+        if self.history is not None:  # only the modern call counts, so that all histories have the same background
+            sonograms = sonograms[-1:]
+            call_steps = call_steps[-1:]
+        call_power = np.square(sonograms).sum() / call_steps.sum()
+        return np.asarray(ambient * np.sqrt(call_power))
+
+    @property
+    def _ear_settings(self) -> EarSettings:
+        return EarSettings(self.bands, self.steps, self.low_hz, self.high_hz, self.step_s, self.shortest_call_s)
+
+    # Playing new sounds to evolved networks
+
+    def read_probe(self, path: Path) -> Sequence[Probe | tuple[Probe, Probe]]:
         """The calls in a recording, or the phonotaxis tests in a table."""
-        if path.suffix.lower() not in SHEET_SUFFIXES:
-            return probes(path, self.edges_hz, self.seconds_per_step, self._ear)
-        return [test.played for test in read_tests(path, self)]
+        if path.suffix.lower() in SHEET_SUFFIXES:
+            return [test.played for test in self.phonotaxis_tests(path)]
+        return self._ear.hear_recording(path)
 
-    def hear(self, call: FrogCall | Path) -> _Probe:
+    def phonotaxis_tests(self, table: Path) -> list[PhonotaxisTest]:
+        return read_tests(table, self.named_calls(), self.modern_call(), self.hear)
+
+    def hear(self, call: FrogCall | Path) -> Probe:
         """A synthetic call, or all the calls in a recording, as one stimulus for `Results.play`."""
-        ear = self.edges_hz, self.seconds_per_step, self._ear
         if isinstance(call, FrogCall):
-            source = f"a whine from {call.start_hz:g} to {call.end_hz:g} Hz"
-            return as_heard(sound := call.sound(), [whole_call(sound)], source, *ear)[0]
-        calls = probes(call, *ear)
-        longest = max(each.shape[1] for each in calls)
-        return np.concatenate([np.pad(each, ((0, 0), (longest - each.shape[1], 0), (0, 0))) for each in calls])
+            return self._ear.hear_whine(call)
+        return pooled(self._ear.hear_recording(call))
 
-    def answer_probe(self, individual: Elman, stimulus: Any) -> Mapping[str, Float[Array, ""]]:
+    def answer_probe(
+        self, individual: Elman, stimulus: _Sounds | tuple[_Sounds, _Sounds]
+    ) -> Mapping[str, Float[Array, ""]]:
         """The response to one call, or the chance of choosing the first of two, in proportion to the responses."""
-
-        def response(sounds: Float[Array, "places window bands"]) -> Float[Array, ""]:
-            places = jnp.arange(len(sounds))
-            sounds = self._in_habitat(sounds, places / len(sounds))
-            return _listen(individual, sounds, places % 2 == 1, costs.linear).output.mean()
-
         if not isinstance(stimulus, tuple):
-            return {"call": response(stimulus)}
-        first, second = (response(sounds) + _INDIFFERENCE for sounds in stimulus)
-        return {"choice": first / (first + second)}
+            return {"call": self._mean_response(individual, stimulus)}
+        call, rival = stimulus
+        to_call = self._mean_response(individual, call) + _INDIFFERENCE
+        to_rival = self._mean_response(individual, rival) + _INDIFFERENCE
+        return {"choice": to_call / (to_call + to_rival)}
+
+    def _mean_response(self, network: Elman, probe: _Sounds) -> Float[Array, ""]:
+        """Over the probe's places in the window, each against another stretch of any background."""
+        sounds = jnp.asarray(probe)
+        places = len(sounds)
+        sounds = self._in_habitat(sounds, starts=jnp.arange(places) / places)
+        return _listen(network, sounds, _every_other(places), linear).output.mean()
 
     def stimulus_range(self) -> StimulusRange:
         """The last call, in the middle of the window."""
-        return StimulusRange(np.roll(self.sonograms[-1:], (self.steps - self.call_steps[-1]) // 2, axis=1), 0.0, 1.0)
+        delay = (self.steps - self.call_steps[-1]) // 2
+        return StimulusRange(np.roll(self.sonograms[-1:], delay, axis=1), low=0.0, high=1.0)
+
+    @property
+    def _ear(self) -> Ear:
+        return Ear(self._ear_settings, self.edges_hz, self.seconds_per_step)
+
+    # The report
 
     def draw_stimulus(self, axes: "Axes", stimulus: Float[np.ndarray, "places window bands"]) -> None:
-        from ._figures import draw_sonogram
-
-        draw_sonogram(axes, stimulus[0], self)
+        """The sonogram at the first of its places."""
+        sound = stimulus[0]
+        extent = 0, len(sound) * self.seconds_per_step, self.edges_hz[0], self.edges_hz[-1]
+        axes.set(xlabel="Time (s)", ylabel="Frequency (Hz)")
+        axes.imshow(
+            sound.T, "magma_r", vmin=0, vmax=1, origin="lower", aspect="auto", extent=extent, interpolation="nearest"
+        )
 
     def report_facts(self) -> Mapping[str, str]:
-        shown, more = self.call_names[:12], len(self.call_names) - 12
-        calls = ", ".join(shown) + (f" and {more} more" if more > 0 else "")
-        window = self.steps * self.seconds_per_step
-        left_out = f"; {self.calls_left_out} too long for the window were left out" if self.calls_left_out else ""
+        calls = ", ".join(self.call_names[:_MOST_CALLS_LISTED])
+        if len(self.call_names) > _MOST_CALLS_LISTED:
+            calls += f" and {len(self.call_names) - _MOST_CALLS_LISTED} more"
+        if self.calls_left_out:
+            calls += f"; {self.calls_left_out} too long for the window were left out"
+
+        heading = "Calls" if self.history is None else "Stages"
+        window_s = self.steps * self.seconds_per_step
         facts = {
-            "Calls" if self.history is None else "Stages": calls + left_out,
+            heading: calls,
             "Bands": f"{self.bands} of equal width, from {self.edges_hz[0]:.0f} to {self.edges_hz[-1]:.0f} Hz",
-            "Step": f"{1000 * self.seconds_per_step:.3g} ms, so the window lasts {window:.2f} s",
+            "Step": f"{1000 * self.seconds_per_step:.3g} ms, so the window lasts {window_s:.2f} s",
         }
         if self.history is not None:
             facts["Clade"] = "synthetic" if self.tree is None else f"{self.tree.name}, with the calls in {self.table}"
         if self.background is not None:
-            facts["Background"] = (
-                f"{self.background.name}, {self.signal_to_noise_db:g} dB below the calls in these bands"
-            )
+            level = f"{self.signal_to_noise_db:g} dB below the calls in these bands"
+            facts["Background"] = f"{self.background.name}, {level}"
         return facts
+
+
+def _every_other(trials: int) -> Bool[Array, " trials"]:
+    return jnp.arange(trials) % 2 == 1
 
 
 def _listen(
     network: Elman,
     sounds: Float[Array, "trials steps bands"],
-    early: Bool[Array, " trials"],
-    cost: costs.SignallingCost,
+    begins_early: Bool[Array, " trials"],
+    cost: SignallingCost,
 ) -> Response:
-    """Every other trial begins a step early.
+    """The network's response at the end of each sound. A trial that begins early has one silent step before it.
 
-    If all lasted equally long, an oscillator could be timed to be on at the last step. Noise upsets its phase and
-    so halves the answers, which is a local optimum that holds a quarter of all runs.
+    If all trials lasted equally long, an oscillator could be timed to be on at the last step. Noise upsets its phase
+    and so halves the answers, which is a local optimum that holds a quarter of all runs.
     """
     at_rest = network.at_rest()
     after_silence = network.step(at_rest, jnp.zeros(sounds.shape[-1]))
@@ -267,4 +347,4 @@ def _listen(
         context = jnp.where(is_early, after_silence.context, at_rest.context)  # all that the next step depends on
         return network.respond(sound, cost, start=at_rest._replace(context=context))
 
-    return jax.vmap(trial)(sounds, early)
+    return jax.vmap(trial)(sounds, begins_early)
