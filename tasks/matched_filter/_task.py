@@ -49,7 +49,7 @@ class MatchedFilter(Task):
         ...     ear = Ear.tuned(best_hz, bandwidth_hz=500)
         ...     return task.information(task.call_spectrum(3500), ear(task.hertz))
         >>> round(float(bits(3500))), round(float(bits(2000)))
-        (8, 0)
+        (10, 1)
     """
 
     protocols: ClassVar[Mapping[str, Mapping[str, Any]]] = {

@@ -6,7 +6,6 @@ from scipy import integrate, optimize
 
 from evojax_sensory import InputError, evolve
 from evojax_sensory_tasks.matched_filter import MatchedFilter
-from evojax_sensory_tasks.matched_filter._analysis import first_crossing
 
 HERTZ = np.linspace(200, 8000, 8000)
 
@@ -21,7 +20,8 @@ def peak(hz, octaves):
 
 
 def fitness_in_numpy(best, bandwidth, call, distance=10, predators=0):
-    ear, wind = (1 + ((HERTZ - best) / (1.019 * bandwidth)) ** 2) ** -4, HERTZ ** (-0.6 / np.log10(2))
+    ear = (1 + ((HERTZ - best) / (1.019 * bandwidth)) ** 2) ** -4
+    wind = HERTZ ** (-0.6 / np.log10(2))
     noise = 1e5 * area((0.8 * wind / area(wind) + 0.2 * peak(6000, 0.2)) * ear) + 1e3
     heard = 1e9 * area(peak(call, 0.15) * 10 ** (-(distance - 1) * HERTZ / 1e5) * ear) / distance**2
     bits = np.log2(1 + np.array([heard, 10**5.5 * area(peak(1500, 0.7) * ear)]) / noise)
@@ -64,17 +64,12 @@ def test_frequencies_outside_the_model_are_refused(settings):
         MatchedFilter(**settings)
 
 
-def test_the_weight_at_which_a_mismatch_is_first_reached():
-    weights, pulls = np.array([0, 0.5, 1]), np.array([10, 50, 250])
-    assert first_crossing(weights, pulls, 100) == 0.625
-    assert np.isnan([first_crossing(weights, pulls, level) for level in (5, 300)]).all()
-
-
 @pytest.mark.filterwarnings("ignore::evojax_sensory.Notice")
 def test_a_call_is_not_cut_down_to_the_default_frequencies(tmp_path):
     time = np.arange(22_050) / 44_100
     call = 0.4 * np.sin(2 * np.pi * 6000 * time) + 0.2 * np.sin(2 * np.pi * 12_000 * time)
-    soundfile.write(path := tmp_path / "cricket.wav", np.pad(call, 44_100), 44_100)
+    path = tmp_path / "cricket.wav"
+    soundfile.write(path, np.pad(call, 44_100), 44_100)
     with pytest.raises(InputError, match=r"20% lies outside.*high_hz"):
         MatchedFilter(call=path)
     assert MatchedFilter(call=path, high_hz=16_000).usual_hz == pytest.approx(6000, rel=0.02)

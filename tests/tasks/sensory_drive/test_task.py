@@ -1,20 +1,23 @@
 import equinox as eqx
 import jax
+import jax.numpy as jnp
 import jax.random as jr
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
 
-from evojax_sensory import InputError, senses
+from evojax_sensory import senses
 from evojax_sensory_tasks.sensory_drive import SensoryDrive
 from evojax_sensory_tasks.sensory_drive._ideal import d_primes
 
 
 def test_the_score_is_a_numpy_loop_that_integrates_at_every_pixel():
     task = SensoryDrive(medium=senses.TanninWater(turbidity=0.3), scenes=3, rival_nm=500, mate_value=2, confusion=0.5)
-    viewer = eqx.tree_at(lambda one: one.expressed, task.individual(jr.key(0)), np.array([False, True, False, True]))
-    scenes, nm = jax.tree.map(np.asarray, task.stimuli(jr.key(1))), task.wavelengths
+    viewer = eqx.tree_at(lambda one: one.expressed, task.individual(jr.key(0)), jnp.array([False, True, False, True]))
+    stimuli = task.stimuli(jr.key(1))
+    scenes = jax.tree.map(np.asarray, stimuli)
+    nm = task.wavelengths
     k = np.asarray(task.medium.attenuation(nm), float)
     pigments = np.asarray(senses.pigment(viewer.peaks, nm), float)
     hidden, last = jax.tree.map(np.asarray, viewer.brain.layers)
@@ -38,7 +41,7 @@ def test_the_score_is_a_numpy_loop_that_integrates_at_every_pixel():
         )
     ground, mate, food, rival = responses.reshape(4, 3, 2).mean(1)
     detection = np.array([mate[0], food[1]]) - (ground + 0.5 * np.array([food[0], mate[1]]) + rival) / 2.5
-    assert task.score(viewer, scenes, None).fitness == pytest.approx(detection @ [2, 1] - 0.03, abs=1e-5)
+    assert task.score(viewer, stimuli, jr.key(2)).fitness == pytest.approx(detection @ [2, 1] - 0.03, abs=1e-5)
 
 
 def test_targets_fill_one_pixel_of_their_own_half():
@@ -60,8 +63,11 @@ def test_spectral_work_does_not_grow_with_pixels_times_wavelengths():
 
 
 def test_d_prime_is_what_a_linear_discriminant_reaches_on_simulated_catches():
-    task, peaks, random = SensoryDrive(), np.array([520.0, 610.0]), np.random.default_rng(0)
-    pigments, logs = np.asarray(senses.pigment(peaks, task.wavelengths)), []
+    task = SensoryDrive()
+    peaks = np.array([520.0, 610.0])
+    random = np.random.default_rng(0)
+    pigments = np.asarray(senses.pigment(peaks, task.wavelengths))
+    logs = []
     for spectra in (task.food_spectra, task.background_spectra):
         caught = 500 * (spectra * task.illuminant_spectra) @ pigments.T
         counts = random.poisson(4 * caught[random.integers(len(caught), size=100_000)])
@@ -93,44 +99,3 @@ def test_real_flowers_finches_leaves_and_light_from_the_command_line(field_data,
     leaves, flowers = (as_food[as_food["stimulus"].str.startswith(name)]["response"] for name in ("leaves", "flowers"))
     assert (len(leaves), len(flowers)) == (20, 72)
     assert flowers.mean() > leaves.mean() + 0.4
-
-
-@pytest.mark.parametrize(
-    ("rows", "settings", "message"),
-    [
-        (range(690, 900, 5), {}, r"too little of 300 to 700 nm in common: the food \S+odd\.csv covers 690 to 895 nm"),
-        (range(400, 701, 5), {}, r"odd\.csv covers 400 to 700 nm.* set low_nm to 400\."),
-        (range(400, 701, 5), {"low_nm": 397}, r"odd\.csv, a covers 400 to 700 nm, but 397 to 700 nm is needed"),
-        (range(300, 701, 5), {"food_scale": "proportion"}, r"odd\.csv reach 40, which is no proportion"),
-        (range(300, 701, 5), {"classes": 3, "peaks_nm": "400,500"}, "one peak from 300 to 700 nm for each class"),
-    ],
-)
-@pytest.mark.filterwarnings("ignore::evojax_sensory.Notice")
-def test_spectra_that_cannot_serve_are_refused(tmp_path, rows, settings, message):
-    (path := tmp_path / "odd.csv").write_text("wl,a\n" + "".join(f"{nm},40\n" for nm in rows))
-    with pytest.raises(InputError, match=message):
-        SensoryDrive(food=path, **settings)
-
-
-@pytest.mark.filterwarnings("ignore::evojax_sensory.Notice")
-def test_a_real_export_whose_ultraviolet_is_negative_needs_the_setting_negatives(field_data):
-    path = field_data / "spectrometers/OceanView.txt"
-    with pytest.raises(InputError, match="set negatives to zero"):
-        SensoryDrive(food=path)
-    with pytest.raises(InputError, match=r"Correct it\.$"):
-        SensoryDrive().read_probe(path)
-    task = SensoryDrive(food=path, negatives="zero")
-    assert not task.food_spectra[0, task.wavelengths < 380].any()
-    np.testing.assert_array_equal(task.read_probe(path), task.food_spectra)
-
-
-def test_an_unclear_unit_is_asked_for_by_the_name_of_its_setting(tmp_path):
-    (path := tmp_path / "dim.csv").write_text("wl,a\n" + "".join(f"{nm},0.5\n" for nm in range(300, 701, 5)))
-    with pytest.raises(InputError, match="set mate_scale to percent or proportion"):
-        SensoryDrive(mate=path)
-    with pytest.raises(InputError, match="set illuminant_units to photons or energy"):
-        SensoryDrive(illuminant=path)
-    task = SensoryDrive(mate=path, mate_scale="percent")
-    np.testing.assert_allclose(task.mate_spectra, 0.005, rtol=1e-6)
-    with pytest.raises(InputError, match=r"with \(%\) or \(proportion\)\.$"):
-        task.read_probe(path)

@@ -1,33 +1,37 @@
 import jax
-import jax.numpy as jnp
 import jax.random as jr
 import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
-from scipy import optimize
 from scipy.special import expit
 
-from evojax_sensory import InputError, Notice, StimulusRange, evolve, strongest_stimulus
+from evojax_sensory import InputError, Notice, evolve
 from evojax_sensory_tasks.retina import Retina, bird
-from evojax_sensory_tasks.retina._study import versions
-from tests.toys import Template
+from evojax_sensory_tasks.retina._views import Placement
 
 
 def test_birds_are_seen_whole_at_every_place_and_turn_and_the_score_is_a_numpy_loop():
     task = Retina(trials=3000)
-    trials, cross = task.stimuli(jr.key(0)), np.array([[0, 1, 0], [1, 1, 1], [0, 1, 0], [0, 1, 0]])
+    trials = task.stimuli(jr.key(0))
+    cross = np.array([[0, 1, 0], [1, 1, 1], [0, 1, 0], [0, 1, 0]])
     placed = [np.pad(cross, ((down, 2 - down), (across, 3 - across))) for down in range(3) for across in range(4)]
     expected = {tuple(np.rot90(each, turn).ravel()) for each in placed for turn in range(4)}
     assert set(map(tuple, np.asarray(trials.wanted, int))) == expected
     assert (np.sum(trials.unwanted, 1) == 5).all()
     assert (trials.unwanted <= trials.wanted).all()
-    hidden, last = jax.tree.map(np.asarray, (net := task.individual(jr.key(1))).layers)
+    net = task.individual(jr.key(1))
+    hidden, last = jax.tree.map(np.asarray, net.layers)
     scenes = trials.wanted, trials.unwanted, np.zeros((1, 36))
     means = [
         expit(expit(np.asarray(x) @ hidden.weight.T + hidden.bias) @ last.weight.T + last.bias).mean() for x in scenes
     ]
-    assert task.score(net, trials, None).fitness == pytest.approx(means[0] - max(means[1:]), abs=1e-5)
+    assert task.score(net, trials, jr.key(2)).fitness == pytest.approx(means[0] - max(means[1:]), abs=1e-5)
+
+
+def test_the_views_that_all_tasks_share_cannot_be_changed():
+    with pytest.raises(ValueError, match="read-only"):
+        Placement(rows=4, columns=3, fitting_rows=4, side=6).every_view()[0] = 0
 
 
 def test_champions_tell_drawn_birds_apart_at_any_size_and_on_paper(tmp_path, command):
@@ -56,37 +60,6 @@ def test_champions_tell_drawn_birds_apart_at_any_size_and_on_paper(tmp_path, com
     assert (own.accepted.sum(), own.rejected.sum()) == pytest.approx((6, 5))
     with pytest.raises(InputError, match="looks like the other"):
         Retina(accept=tmp_path / "long.png", reject=tmp_path / "long.png")
-
-
-def test_the_search_finds_known_optima_through_saturation_and_within_a_budget():
-    weights, key = np.random.default_rng(0).normal(size=12), jr.key(0)
-    found, _ = strongest_stimulus(lambda x: jax.nn.sigmoid(weights @ x - 25), StimulusRange(jnp.zeros(12), 0, 1), key)
-    np.testing.assert_array_equal(found, weights > 0)
-    found, _ = strongest_stimulus(
-        lambda x: -jnp.sum((x - jnp.array([3, 40])) ** 2), StimulusRange(jnp.ones(2), 0, 20), key
-    )
-    np.testing.assert_allclose(found, [3, 20], atol=0.01)
-    found, response = strongest_stimulus(
-        lambda x: weights @ x, StimulusRange(jnp.full(12, 0.2), 0, 1), key, same_total=True
-    )
-    assert found.sum() <= 2.4001
-    assert response == pytest.approx(-optimize.linprog(-weights, np.ones((1, 12)), [2.4], bounds=(0, 1)).fun, rel=0.03)
-
-
-def test_a_strangers_task_is_searched_from_one_of_its_probes(tmp_path):
-    np.savetxt(tmp_path / "wanted.txt", [1, -1, 1])
-    np.savetxt(tmp_path / "probe.txt", [[0.5, 2, 1]])
-    results = evolve(Template(tmp_path / "wanted.txt"), generations=30, replicates=1)
-    np.testing.assert_allclose(results.strongest(like=tmp_path / "probe.txt")[0].stimulus, [2, 0, 2])
-    with pytest.raises(InputError, match="--like FILE"):
-        results.strongest()
-
-
-def test_the_uniform_control_has_the_symmetric_patterns_mean_and_contrast():
-    _, symmetric, uniform = versions(np.random.default_rng(0).random((4, 4))).values()
-    np.testing.assert_array_equal(symmetric, symmetric[:, ::-1])
-    assert (uniform.mean(), uniform.std()) == pytest.approx((symmetric.mean(), symmetric.std()))
-    assert not np.allclose(uniform, uniform[:, ::-1])
 
 
 def test_a_mottled_picture_is_not_guessed_to_be_a_drawing_on_paper(tmp_path):

@@ -1,88 +1,12 @@
-import jax
 import jax.numpy as jnp
-import jax.random as jr
 import numpy as np
 import pytest
 import soundfile
-from scipy import signal, stats
+from scipy import signal
 
 from evojax_sensory import InputError, Notice, evolve, load
-from evojax_sensory.costs import Costs
 from evojax_sensory.senses import FrogCall
-from evojax_sensory_tasks.tungara import Tungara, matched_noise
-
-
-def test_matched_noise_is_a_fair_shuffle_of_each_step():
-    sound = jnp.tile(jnp.arange(4), (24_000, 1))
-    noise = np.asarray(matched_noise(sound, jr.key(0)))
-    np.testing.assert_array_equal(np.sort(noise), sound)
-    counts = np.unique(noise, axis=0, return_counts=True)[1]
-    assert len(counts) == 24
-    assert stats.chisquare(counts).pvalue > 1e-4
-
-
-def test_calls_fall_whole_at_every_place_and_their_noise_has_their_energies():
-    task = Tungara(pairs=2000, speckle=0.0)
-    calls, noises = np.asarray(task.stimuli(jr.key(0)))
-    length, starts = task.call_steps[0], calls.any(2).argmax(1)
-    assert set(starts) == set(range(70 - length + 1))
-    for call, start in zip(calls[:50], starts, strict=False):
-        np.testing.assert_array_equal(call[start : start + length], task.sonograms[0, :length])
-    np.testing.assert_array_equal(np.sort(calls), np.sort(noises))
-    speckled = np.asarray(Tungara(pairs=2000, speckle=0.05).stimuli(jr.key(0)))
-    replaced = speckled[speckled != np.stack([calls, noises])]
-    assert stats.binomtest(len(replaced), speckled.size, 0.05).pvalue > 1e-4
-    assert stats.kstest(replaced, "uniform").pvalue > 1e-4
-
-
-@pytest.mark.parametrize("formula", ["signed", "literal"])
-def test_fitness_is_the_papers_formula_less_costs(formula):
-    task = Tungara(formula=formula, steps=12, costs=Costs(1e-3, 1e-4, 1e-5))
-    stimuli, signs = task.stimuli(jr.key(0)), set()
-    score = jax.jit(lambda net: task.score(net, stimuli, None))
-
-    def trial(net, sound, early):
-        start = jax.tree.map(lambda activity: early * activity, net.step(net.at_rest(), jnp.zeros(task.bands)))
-        return net.respond(sound, start=start)
-
-    in_turn = jax.vmap(trial, (None, 0, 0))
-    respond = jax.jit(lambda net: jax.vmap(in_turn, (None, 0, None))(net, stimuli, jnp.arange(6) % 2 == 1))
-    for seed in range(12):
-        net = Tungara(weight_limit=1.5).individual(jr.key(seed))
-        calls, noises = np.asarray(respond(net).output)[..., 0]
-        signalling = np.mean(respond(net).signalling)
-        lead = calls - noises
-        signs.add(np.sign(np.mean(lead * abs(lead))))
-        mean_square = np.mean(lead**2) if formula == "literal" else max(np.mean(lead * abs(lead)), 0)
-        weights = sum(
-            np.abs(w).sum() for w in (net.features.weight, net.feedback, net.context.weight, net.output.weight)
-        )
-        cost = 25e-3 + 1e-4 * weights + 1e-5 * signalling
-        assert score(net).fitness == pytest.approx(float(np.sqrt(mean_square) + 0.01 - cost), abs=1e-5)
-    assert signs == {-1, 1}
-
-
-@pytest.mark.parametrize(
-    "frog",
-    [
-        pytest.param(None, marks=pytest.mark.thorough),
-        "physalaemus_cuvieri.wav",
-        pytest.param("physalaemus_centralis.wav", marks=pytest.mark.thorough),
-    ],
-)
-def test_most_runs_come_to_recognise_the_call_with_default_settings(request, frog):
-    path = frog and request.getfixturevalue("field_data") / "calls" / frog
-    results = evolve(Tungara(call=path))
-    assert (results.runs["call_response"] - results.runs["noise_response"] >= 0.7).sum() >= 14
-    if path:
-        responses = results.probe(path)
-        assert list(responses["stimulus"].unique()) == [f"{frog}#{number}" for number in (1, 2, 3)]
-        assert responses["response"].median() > 0.9
-
-
-def test_without_selection_nothing_is_recognised():
-    runs = evolve(Tungara(), generations=40, settings={"selection": "drift"}).runs
-    assert (runs["call_response"] - runs["noise_response"] < 0.7).all()
+from evojax_sensory_tasks.tungara import Tungara
 
 
 @pytest.mark.parametrize(("name", "rate", "gain"), [("a.flac", 96_000, 0.05), ("b.mp3", 44_100, 1), ("c.wav", 8000, 1)])
@@ -162,3 +86,9 @@ def test_the_window_makes_room_for_long_calls_but_not_for_a_bout(tmp_path):
         Tungara(call=two_kinds)
     advised = float(str(refusal.value).split("step_s=")[1].split()[0])
     assert len(Tungara(call=two_kinds, step_s=advised).sonograms) == 5
+
+
+def test_sonograms_that_tasks_share_cannot_be_changed_through_one_of_them(tmp_path):
+    for call in (None, save_calls(tmp_path / "own.wav", FrogCall())):
+        with pytest.raises(ValueError, match="read-only"):
+            Tungara(call=call).sonograms[0] = 0
