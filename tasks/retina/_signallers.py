@@ -8,7 +8,7 @@ import equinox as eqx
 import jax
 import jax.numpy as jnp
 import jax.random as jr
-from jaxtyping import Array, Float, Int, PRNGKeyArray
+from jaxtyping import Array, Float, Int, PRNGKeyArray, PyTree
 
 from evojax_sensory import Fixed, Real, Score, Task
 from evojax_sensory.networks import FeedForward
@@ -78,7 +78,7 @@ class Signallers(Task):
         place_key, _ = jr.split(key)  # as the receivers' task splits it
         return self.placement.random_views(self.trials, place_key)
 
-    def meet_partners(self, stimuli: Int[Array, "trials receptors"], partners: Mapping[str, FeedForward]) -> Audience:
+    def meet_partners(self, stimuli: Int[Array, "trials receptors"], partners: Mapping[str, PyTree]) -> Audience:
         return Audience(stimuli, receivers=partners["focal"])
 
     def score(self, individual: Signaller, stimuli: Audience, key: PRNGKeyArray) -> Score:
