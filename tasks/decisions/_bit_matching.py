@@ -1,3 +1,5 @@
+"""A genome that is selected for directly, with no brain in between."""
+
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
@@ -12,6 +14,12 @@ class BitMatching(Task):
     """Each right bit of a genome raises survival a little: a test of the speed limit of evolution (Worden, §63).
 
     Founders are right at half of their loci.
+
+    Example:
+        >>> task = BitMatching(loci=4, variation=0.5)
+        >>> score = task.score(jnp.array([True, True, True, False]), None, jr.key(0))
+        >>> float(score.measures["right"]), round(float(score.fitness), 2)
+        (0.75, 1.65)
     """
 
     protocols: ClassVar[Mapping[str, Mapping[str, Any]]] = {
@@ -32,5 +40,8 @@ class BitMatching(Task):
         return jr.bernoulli(key, shape=(self.loci,))
 
     def score(self, individual: Bool[Array, " loci"], stimuli: None, key: PRNGKeyArray) -> Score:
-        right = individual.mean()
-        return Score(jnp.exp(self.variation * (2 * right - 1) * self.loci**0.5), right=right)
+        """Fitness is survival, whose logarithm rises by the same amount with each right bit."""
+        share_right = individual.mean()
+        lead = 2 * share_right - 1  # among founders its mean is 0, and its standard deviation 1/√loci
+        log_survival = self.variation * lead * self.loci**0.5
+        return Score(jnp.exp(log_survival), right=share_right)

@@ -1,59 +1,55 @@
+"""Classical conditioning, by an evolved network or by a learning rule whose rates evolve."""
+
 from collections.abc import Mapping
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import jax.random as jr
-from jax.scipy.special import gammaln
-from jaxtyping import Array, ArrayLike, Float, PRNGKeyArray
+from jaxtyping import Array, Float, PRNGKeyArray
 
 from evojax_sensory import InputError, Real, setting
 from evojax_sensory.costs import Usage
 from evojax_sensory.networks import FeedForward, Recurrent
 
 from ._base import AbstractDecisionTask
+from ._bayes import chance_of_shock, events
 from ._learners import Backprop, Mackintosh, RescorlaWagner
 
 Learner = Recurrent | RescorlaWagner | Mackintosh | Backprop
 
-
-def log_bayes_factor(counts: Float[ArrayLike, "*encounters 4"]) -> Float[Array, "*encounters"]:
-    def log_beta(one: Array, other: Array) -> Array:
-        return gammaln(one + 1) + gammaln(other + 1) - gammaln(one + other + 2)
-
-    a, b, c, d = jnp.moveaxis(jnp.asarray(counts, float), -1, 0)
-    return log_beta(b, d) + log_beta(c, a) - log_beta(b + c, a + d)
-
-
-def bayes_factor(counts: Float[ArrayLike, "*encounters 4"]) -> Float[Array, "*encounters"]:
-    """For a link between tone and shock, from the counts of the tone alone, the shock alone, both and neither."""
-    return jnp.exp(log_bayes_factor(counts))
-
-
-def belief(counts: Float[ArrayLike, "*encounters 4"], prior: float) -> Float[Array, "*encounters"]:
-    """The posterior probability of that link."""
-    return jax.nn.sigmoid(log_bayes_factor(counts) + jnp.log(prior) - jnp.log1p(-prior))
-
-
-def events(tones: Float[Array, "*trials"], shocks: Float[Array, "*trials"]) -> Float[Array, "*trials 4"]:
-    return jnp.stack([tones * (1 - shocks), (1 - tones) * shocks, tones * shocks, (1 - tones) * (1 - shocks)], axis=-1)
+_RULE_GENES = 5  # as many as the largest rule has
+_HIDDEN_FACTS = 4  # of an encounter: whether there is a link, and three chances
+_WITH_TONE = 0  # a network's outputs
+_WITHOUT_TONE = 1
 
 
 class Encounters(NamedTuple):
+    """Runs of trials, each with a new tone. 1 marks a trial that has the tone, or the shock."""
+
     tones: Float[Array, "encounters trials"]
     shocks: Float[Array, "encounters trials"]
-    birth: PRNGKeyArray
+    birth: PRNGKeyArray  # decides the weights that back-propagation starts from
 
     @property
     def last_events(self) -> Float[Array, "encounters trials 4"]:
-        """What happened in the trial before each."""
-        return jnp.pad(events(self.tones, self.shocks)[:, :-1], ((0, 0), (1, 0), (0, 0)))
+        """What happened in the trial before each. Before the first, nothing did."""
+        all_but_last = events(self.tones, self.shocks)[:, :-1]
+        return jnp.pad(all_but_last, ((0, 0), (1, 0), (0, 0)))
 
 
-class Conditioning(AbstractDecisionTask):
+class Conditioning(AbstractDecisionTask[Learner, Encounters]):
     """Learn within a lifetime whether a tone predicts a shock (Worden, §28–35).
 
     Before each trial the animal braces itself by some amount, and loses the square of its error. That is assumed.
+
+    Example:
+        An animal that always braces halfway loses ¼ in every trial.
+
+        >>> task = Conditioning(trials=2, encounters=1)
+        >>> trials = Encounters(tones=jnp.array([[1.0, 0.0]]), shocks=jnp.array([[1.0, 0.0]]), birth=jr.key(0))
+        >>> float(task.payoff(task.act_blindly(trials), trials))
+        -0.25
     """
 
     protocols: ClassVar[Mapping[str, Mapping[str, Any]]] = {
@@ -72,50 +68,64 @@ class Conditioning(AbstractDecisionTask):
             raise InputError("inherit_weights is for learner=backprop.")
 
     def individual(self, key: PRNGKeyArray) -> Learner:
+        """A recurrent network with an input for each kind of event, or a rule with genes from 0 to 1."""
         if self.learner == "network":
-            return Recurrent(4, self.hidden, 2, key=key)
+            return Recurrent(inputs=4, units=self.hidden, outputs=2, key=key)
         gene_key, weight_key = jr.split(key)
-        genes = jr.uniform(gene_key, (5,))
+        genes = jr.uniform(gene_key, (_RULE_GENES,))
         if self.learner == "backprop":
-            return Backprop(genes[0], self._newborn(weight_key) if self.inherit_weights else None)
+            inherited = self._newborn(weight_key) if self.inherit_weights else None
+            return Backprop(pace=genes[0], inherited=inherited)
         if self.learner == "mackintosh":
-            return Mackintosh(genes[0], genes[1], genes[2:4], genes[4])
-        return RescorlaWagner(genes[:2], genes[2])
+            return Mackintosh(rate=genes[0], shift=genes[1], attention=genes[2:4], start=genes[4])
+        return RescorlaWagner(rates=genes[:2], start=genes[2])
 
     def _newborn(self, key: PRNGKeyArray) -> FeedForward:
+        """The random network that back-propagation starts from."""
         return FeedForward((1, self.hidden, 1), key=key)
 
     def gene_kinds(self) -> Mapping[str, Real]:
-        weights = {"inherited": Real(-8, 8)} if self.inherit_weights else {}
-        return {"": Real(-4, 4) if self.learner == "network" else Real(0, 1, scale=2.0)} | weights
+        if self.learner == "network":
+            return {"": Real(-4, 4)}
+        kinds = {"": Real(0, 1, scale=2.0)}
+        if self.inherit_weights:
+            kinds["inherited"] = Real(-8, 8)
+        return kinds
 
     def stimuli(self, key: PRNGKeyArray) -> Encounters:
-        birth, key = jr.split(key)
-        lots = jr.uniform(key, ((4 + 2 * self.trials) * self.encounters,)).reshape(-1, self.encounters).T
-        linked, tone, usual, after_tone = lots[:, :4].T[..., None]
-        for_tones, for_shocks = jnp.split(lots[:, 4:], 2, 1)
-        tones = for_tones < tone
-        shocks = for_shocks < jnp.where(tones & (linked < self.prior), after_tone, usual)
+        """Each encounter has its own chances of a tone and of a shock, uniform from 0 to 1.
+
+        If the two are linked, the shock has another chance in trials with the tone.
+        """
+        birth, trial_key = jr.split(key)
+        draws_each = _HIDDEN_FACTS + 2 * self.trials
+        uniforms = jr.uniform(trial_key, (draws_each * self.encounters,)).reshape(-1, self.encounters).T
+        link_draw, tone_chance, usual_chance, chance_after_tone = uniforms[:, :_HIDDEN_FACTS].T[..., None]
+        tone_draws, shock_draws = jnp.split(uniforms[:, _HIDDEN_FACTS:], 2, axis=1)
+
+        is_linked = link_draw < self.prior
+        tones = tone_draws < tone_chance
+        shock_chances = jnp.where(tones & is_linked, chance_after_tone, usual_chance)
+        shocks = shock_draws < shock_chances
         return Encounters(tones.astype(float), shocks.astype(float), birth)
 
     def act(self, individual: Learner, trials: Encounters) -> tuple[Float[Array, "encounters trials"], Usage]:
-        """The network has one output for a trial with the tone, and one for a trial without."""
+        """How much the animal braces itself before each trial, once it has heard whether there is a tone."""
+        tones, shocks, birth = trials
         if isinstance(individual, Recurrent):
             responses = jax.vmap(individual.respond)(trials.last_events)
-            drives = trials.tones * responses.output[..., 0] + (1 - trials.tones) * responses.output[..., 1]
+            drives = tones * responses.output[..., _WITH_TONE] + (1 - tones) * responses.output[..., _WITHOUT_TONE]
             return jax.nn.sigmoid(drives), individual.usage(responses.signalling)
         if isinstance(individual, Backprop):
-            newborn = self._newborn(trials.birth)
-            return jax.vmap(lambda tones, shocks: individual(tones, shocks, newborn))(*trials[:2]), Usage(
-                self.hidden + 1.0, 0.0, 0.0
-            )
-        return jnp.clip(jax.vmap(individual)(*trials[:2]), 0, 1), Usage(0.0, 0.0, 0.0)
+            expectations = jax.vmap(individual, in_axes=(0, 0, None))(tones, shocks, self._newborn(birth))
+            return expectations, Usage(neurons=self.hidden + 1.0, synaptic_weight=0.0, signalling=0.0)
+        expectations = jax.vmap(individual)(tones, shocks)
+        return jnp.clip(expectations, 0, 1), Usage(neurons=0.0, synaptic_weight=0.0, signalling=0.0)
 
     def act_ideally(self, trials: Encounters) -> Float[Array, "encounters trials"]:
-        counts = trials.last_events.cumsum(1)
-        (a, b, c, d), linked = jnp.moveaxis(counts, -1, 0), belief(counts, self.prior)
-        if_linked = jnp.where(trials.tones, (c + 1) / (a + c + 2), (b + 1) / (b + d + 2))
-        return jnp.asarray(linked * if_linked + (1 - linked) * (b + c + 1) / (a + b + c + d + 2))
+        """The ideal braces itself by the posterior chance of a shock."""
+        counts_so_far = trials.last_events.cumsum(axis=1)
+        return chance_of_shock(counts_so_far, trials.tones, self.prior)
 
     def act_blindly(self, trials: Encounters) -> Float[Array, ""]:
         return jnp.array(0.5)

@@ -1,5 +1,7 @@
 """Rules that learn to expect a shock. Each gives its expectation before each trial of one encounter."""
 
+from typing import NamedTuple
+
 import equinox as eqx
 import jax
 import jax.numpy as jnp
@@ -7,32 +9,50 @@ from jaxtyping import Array, Float
 
 from evojax_sensory.networks import FeedForward, learn_online
 
-_Trials = Float[Array, " trials"]
-_SLOWEST, _FASTEST = 0.01, 30.0
+_ByTrial = Float[Array, " trials"]
+_ByCue = Float[Array, "2"]  # the context, which is always there, and the tone
+_TONE = 1
+
+_LEAST_ATTENTION = 0.01
+_SLOWEST_RATE = 0.01  # of back-propagation
+_FASTEST_RATE = 30.0
 
 
-def _cues(tones: _Trials) -> Float[Array, "trials 2"]:
-    """The context, which is always there, and the tone."""
-    return jnp.stack([jnp.ones_like(tones), tones], axis=1)
+class _Trial(NamedTuple):
+    cues: _ByCue  # 1 for each that is present
+    shock: Float[Array, ""]
+
+
+def _trials(tones: _ByTrial, shocks: _ByTrial) -> _Trial:
+    """All the trials, stacked for `scan`."""
+    context = jnp.ones_like(tones)
+    return _Trial(jnp.stack([context, tones], axis=1), shocks)
 
 
 class RescorlaWagner(eqx.Module):
-    """ΔV = rate · (shock − ΣV), for each cue that is present. All genes go from 0 to 1."""
+    """Each cue that is present changes its strength V by ΔV = rate · (shock − ΣV). All genes go from 0 to 1."""
 
-    rates: Float[Array, "2"]
+    rates: _ByCue
     start: Float[Array, ""]  # the context's first strength
 
-    def __call__(self, tones: _Trials, shocks: _Trials) -> _Trials:
-        def trial(strengths: Array, now: tuple[Array, Array]) -> tuple[Array, Array]:
-            cues, shock = now
-            expected = (strengths * cues).sum()
-            return strengths + self.rates * cues * (shock - expected), expected
+    def __call__(self, tones: _ByTrial, shocks: _ByTrial) -> _ByTrial:
+        def learn(strengths: _ByCue, trial: _Trial) -> tuple[_ByCue, Float[Array, ""]]:
+            expected = (strengths * trial.cues).sum()
+            surprise = trial.shock - expected
+            return strengths + self.rates * trial.cues * surprise, expected
 
-        return jax.lax.scan(trial, self.start * jnp.array([1.0, 0.0]), (_cues(tones), shocks))[1]
+        first_strengths = self.start * jnp.array([1.0, 0.0])
+        _, expectations = jax.lax.scan(learn, first_strengths, _trials(tones, shocks))
+        return expectations
+
+
+class _Associations(NamedTuple):
+    strengths: _ByCue
+    attention: _ByCue
 
 
 class Mackintosh(eqx.Module):
-    """ΔV = rate · α · (shock − V), for each cue by itself. Attention α moves to the better predictor.
+    """Each cue learns by itself, with ΔV = rate · α · (shock − V). Attention α moves to the better predictor.
 
     The theory leaves the rest open. We move α by `shift` times the difference of their errors, and take the
     expectation as the mean of the present cues' V, weighted by α. All genes go from 0 to 1.
@@ -40,38 +60,49 @@ class Mackintosh(eqx.Module):
 
     rate: Float[Array, ""]
     shift: Float[Array, ""]
-    attention: Float[Array, "2"]  # at first
-    start: Float[Array, ""]
+    attention: _ByCue  # at first
+    start: Float[Array, ""]  # both cues' first strength
 
-    def __call__(self, tones: _Trials, shocks: _Trials) -> _Trials:
-        def trial(state: tuple[Array, Array], now: tuple[Array, Array]) -> tuple[tuple[Array, Array], Array]:
-            (strengths, attention), (cues, shock) = state, now
-            heeded, errors = attention * cues, shock - strengths
-            shifted = jnp.clip(attention + self.shift * cues[1] * (abs(errors)[::-1] - abs(errors)), 0.01, 1)
-            return (strengths + self.rate * heeded * errors, shifted), (heeded * strengths).sum() / heeded.sum()
+    def __call__(self, tones: _ByTrial, shocks: _ByTrial) -> _ByTrial:
+        def learn(before: _Associations, trial: _Trial) -> tuple[_Associations, Float[Array, ""]]:
+            heeded = before.attention * trial.cues
+            expected = (heeded * before.strengths).sum() / heeded.sum()
+            errors = trial.shock - before.strengths
 
-        return jax.lax.scan(
-            trial, (jnp.full(2, self.start), jnp.maximum(self.attention, 0.01)), (_cues(tones), shocks)
-        )[1]
+            # The cues compete for attention only when both are present.
+            advantage = abs(errors)[::-1] - abs(errors)
+            attention = before.attention + self.shift * trial.cues[_TONE] * advantage
+
+            strengths = before.strengths + self.rate * heeded * errors
+            return _Associations(strengths, jnp.clip(attention, _LEAST_ATTENTION, 1)), expected
+
+        first = _Associations(jnp.full(2, self.start), jnp.maximum(self.attention, _LEAST_ATTENTION))
+        _, expectations = jax.lax.scan(learn, first, _trials(tones, shocks))
+        return expectations
 
 
 class Backprop(eqx.Module):
-    """A three-layer network that descends its squared error after each trial."""
+    """A three-layer network that descends the gradient of its squared error after each trial."""
 
     pace: Float[Array, ""]  # from 0 to 1
     inherited: FeedForward | None  # its first weights, if they evolve
 
     @property
-    def rate(self) -> Float[Array, ""]:
-        return jnp.asarray(_SLOWEST * (_FASTEST / _SLOWEST) ** self.pace)
+    def rate(self) -> Float[Array, "*population"]:
+        """The learning rate, which `pace` sets on a logarithmic scale."""
+        return jnp.asarray(_SLOWEST_RATE * (_FASTEST_RATE / _SLOWEST_RATE) ** self.pace)
 
-    def __call__(self, tones: _Trials, shocks: _Trials, newborn: FeedForward) -> _Trials:
-        import optax
+    def __call__(self, tones: _ByTrial, shocks: _ByTrial, newborn: FeedForward) -> _ByTrial:
+        """It starts from `newborn`, unless it inherits its weights."""
+        import optax  # which is slow to load
 
         def loss(network: FeedForward, trial: tuple[Array, Array]) -> tuple[Array, Array]:
-            expected = network(2 * trial[0][None] - 1)[0]
-            return jnp.square(trial[1] - expected) / 2, expected
+            tone, shock = trial
+            sensed = 2 * tone[None] - 1
+            expected = network(sensed)[0]
+            return jnp.square(shock - expected) / 2, expected
 
         first = newborn if self.inherited is None else self.inherited
-        expectations: _Trials = learn_online(first, loss, (tones, shocks), optax.sgd(self.rate))[1]
+        expectations: _ByTrial
+        _, expectations = learn_online(first, loss, (tones, shocks), optax.sgd(self.rate))
         return expectations

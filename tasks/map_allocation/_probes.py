@@ -25,20 +25,22 @@ class Feature(NamedTuple):
 
 
 def read_touches(path: Path) -> Float[np.ndarray, "rows features"]:
-    """From rows with a finger and a place along it."""
+    """What the hand feels, from rows with a finger and a place along it."""
     table = read_table(path, [Column("finger", "text", required=True), Column("along", "share", required=True)])
-    fingers = table["finger"].str.lower().map({name: number for number, name in enumerate(skin.FINGERS)})
+    finger_numbers = {name: number for number, name in enumerate(skin.FINGERS)}
+    fingers = table["finger"].str.lower().map(finger_numbers)
     is_wrong = fingers.isna() | ~table["along"].between(0, 1)
     if is_wrong.any():
         raise InputError(
             f"{path}, line {is_wrong.idxmax()}: finger should be one of {listed(skin.FINGERS)}, and along from 0 to 1."
         )
-    return skin.felt(fingers.to_numpy(int), table["along"].to_numpy())
+    return skin.Touches(fingers.to_numpy(int), table["along"].to_numpy()).felt()
 
 
 def read_features(path: Path, features: list[Feature]) -> Float[np.ndarray, "rows features"]:
-    """From rows with the features that the map learned, in the units that it learned them in."""
-    table = read_table(path, [Column(name, aliases=(f"{name} {unit}",), required=True) for name, unit, _ in features])
+    """Rows with the features that the map learned, in the units that it learned them in."""
+    columns = [Column(name, aliases=(f"{name} {unit}",), required=True) for name, unit, _ in features]
+    table = read_table(path, columns)
     rows = table.to_numpy(float)
     for feature, values in zip(features, rows.T, strict=True):
         _check_unit(path, feature, table.attrs["units"][feature.name], values)

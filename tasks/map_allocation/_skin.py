@@ -1,41 +1,57 @@
 """A synthetic hand: five fingers of three segments, each segment with two patches of receptors."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import ArrayLike, Float, Int
+from jaxtyping import Float, Int
 
-FINGERS, SEGMENTS = ("thumb", "index", "middle", "ring", "little"), ("base", "mid", "tip")
+FINGERS = "thumb", "index", "middle", "ring", "little"
+SEGMENTS = "base", "mid", "tip"
 REGIONS = tuple(f"{finger} {segment}" for finger in FINGERS for segment in SEGMENTS)
-PATCHES, SPOTS = 6, 9  # along a finger
-_REACH, _SPILL = 0.14, 0.25  # of a patch along its finger, and of a touch onto the fingers beside it
+PATCHES = 6  # of receptors, along a finger
+SPOTS = 9  # that are to be told apart, along a finger
+
+_REACH = 0.14  # of a patch, in lengths of its finger
+_SPILL = 0.25  # of a touch onto the fingers beside it
 
 
-def felt(
-    finger: Int[ArrayLike, " touches"], along: Float[ArrayLike, " touches"], fused: Sequence[int] = ()
-) -> Float[np.ndarray, "touches patches"]:
-    """Each patch's activity, for touches from the base (0) to the tip (1). Fused fingers are touched as one."""
-    apart = np.abs(np.arange(len(FINGERS))[:, None] - np.arange(len(FINGERS)))
-    coupling = np.where(apart <= 1, _SPILL**apart, 0)
-    coupling[list(fused)] = coupling[list(fused)].max(0, initial=0)
-    lengthwise = np.exp(-0.5 * ((np.asarray(along)[:, None] - (np.arange(PATCHES) + 0.5) / PATCHES) / _REACH) ** 2)
-    activity = (coupling[np.asarray(finger)][:, :, None] * lengthwise[:, None]).reshape(len(lengthwise), -1)
-    return np.asarray(activity / np.linalg.norm(activity, axis=1, keepdims=True), np.float32)
+class Touches(NamedTuple):
+    """Where the hand is touched."""
+
+    finger: Int[np.ndarray, " touches"]
+    along: Float[np.ndarray, " touches"]  # from the base (0) to the tip (1)
+
+    def felt(self, fused: Sequence[int] = ()) -> Float[np.ndarray, "touches patches"]:
+        """Each patch's activity, scaled to unit length. Fingers that are `fused` are touched as one."""
+        fingers = np.arange(len(FINGERS))
+        apart = np.abs(fingers[:, None] - fingers)
+        coupling = np.where(apart <= 1, _SPILL**apart, 0)  # from the touched finger to each finger
+        if fused:
+            coupling[list(fused)] = coupling[list(fused)].max(axis=0)
+
+        patch_centres = (np.arange(PATCHES) + 0.5) / PATCHES
+        lengthwise = np.exp(-0.5 * ((self.along[:, None] - patch_centres) / _REACH) ** 2)
+        by_finger_and_patch = coupling[self.finger][:, :, None] * lengthwise[:, None]
+        activity = by_finger_and_patch.reshape(len(self.finger), -1)
+        return np.asarray(activity / np.linalg.norm(activity, axis=1, keepdims=True), np.float32)
+
+    def regions(self) -> Int[np.ndarray, " touches"]:
+        """The number, in `REGIONS`, of the segment that each touch is on."""
+        return self._stretches(per_finger=len(SEGMENTS))
+
+    def spots(self) -> Int[np.ndarray, " touches"]:
+        """The number of the spot that each touch is on, counted finger by finger."""
+        return self._stretches(per_finger=SPOTS)
+
+    def _stretches(self, per_finger: int) -> Int[np.ndarray, " touches"]:
+        return np.asarray(self.finger * per_finger + (self.along * per_finger).astype(int))
 
 
-def touches(
-    use: Float[np.ndarray, " regions"], count: int
-) -> tuple[Int[np.ndarray, " touches"], Float[np.ndarray, " touches"]]:
-    """Fingers and places along them, in order, as many in each region as its use asks for."""
-    edges = np.concatenate([[0], np.cumsum(use / use.sum())])
-    finger, along = np.divmod(
-        np.interp((np.arange(count) + 0.5) / count, edges, np.linspace(0, len(FINGERS), len(edges))), 1
-    )
-    return finger.astype(int), along
-
-
-def stretch_of(
-    finger: Int[np.ndarray, " touches"], along: Float[np.ndarray, " touches"], parts: int
-) -> Int[np.ndarray, " touches"]:
-    """Which stretch of the hand each touch is on, if every finger has this many."""
-    return np.asarray(finger * parts + (along * parts).astype(int))
+def touches(use: Float[np.ndarray, " regions"], count: int) -> Touches:
+    """Touches from the thumb's base to the little finger's tip, as many in each region as its use asks for."""
+    shares_before = np.concatenate([[0], np.cumsum(use / use.sum())])
+    region_edges = np.linspace(0, len(FINGERS), len(REGIONS) + 1)  # with the fingers laid end to end
+    places = np.interp((np.arange(count) + 0.5) / count, shares_before, region_edges)
+    finger, along = np.divmod(places, 1)
+    return Touches(finger.astype(int), along)

@@ -1,31 +1,33 @@
+"""The study `map-allocation`: its experiments, and what is made of them."""
+
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
+from jaxtyping import Float
 
-from evojax_sensory import Illustration, InputError, Results, setting
-from evojax_sensory.reports import mean_estimate, paired_difference
-from evojax_sensory.studies import (
-    NEGATIVE,
-    POSITIVE,
-    Arm,
-    Claim,
-    Expected,
-    Study,
-    finished_among,
-    for_finished,
-    once_for_results,
-)
+from evojax_sensory import Illustration, InputError, Results, Task, setting
+from evojax_sensory.studies import Arm, Claim, Study, finished_among, for_finished, once_for_results
 
-from . import _skin as skin
-from ._cortex import BESIDE_TRAINED, TRAINED, Findings, examined
+from . import _claims as claims
+from ._cortex import Interventions, intervene, measure_areas
 from ._figures import homunculus, learned_maps
-from ._magnification import CONTROL, LAW, settled_lines
+from ._magnification import Condition, SettledLines, settled_lines
 from ._study_figures import interventions, magnification_fits, prices_paid
+from ._task import MapAllocation
 
-_PRICES = 2.5e-4, 1e-3, 4e-3
-_TOLERANCE = 0.05
-_INDEX, _RING = map(skin.FINGERS.index, ("index", "ring"))  # which lie alike in the hand
+_CHEAP = 2.5e-4  # the price of a unit
+_USUAL = 1e-3
+_DEAR = 4e-3
+_PRICES = _CHEAP, _USUAL, _DEAR
+
+_CONDITIONS = {
+    "magnification-law-0": Condition(reach=0),
+    "magnification-law-1": Condition(reach=1),
+    "magnification-law-2": Condition(reach=2),
+    "magnification-control": Condition(reach=3, control=-0.5),
+    "magnification-control-up": Condition(reach=3, control=0.5),
+}
+"""The lines of units on which magnification is measured, by the names of their claims."""
 
 
 class MapAllocationStudy(Study):
@@ -34,147 +36,72 @@ class MapAllocationStudy(Study):
     settling_steps: int = setting(600_000, "stimuli from which magnification is measured", ge=20_000, le=10**9)
 
     def arms(self) -> Mapping[str, Arm]:
-        brief = {"generations": 4} if self.quick else {}
-        ends = {"costs.neurons": _PRICES[::2]}
+        usual = {"generations": 4} if self.quick else {}
+        cheap_and_dear = {"costs.neurons": (_CHEAP, _DEAR)}
         return {
-            "prices": Arm("map-allocation", brief, {"costs.neurons": _PRICES}),
-            "even": Arm("map-allocation", brief | {"worth": (1.0,) * 5}),
-            "hebbian": Arm("map-allocation", brief | {"rule": "hebbian"}, ends),
-            "two-maps": Arm("map-allocation", brief | {"maps": 2}, ends),
+            "prices": Arm("map-allocation", usual, sweep={"costs.neurons": _PRICES}),
+            "even": Arm("map-allocation", usual | {"worth": (1.0,) * 5}),
+            "hebbian": Arm("map-allocation", usual | {"rule": "hebbian"}, sweep=cheap_and_dear),
+            "two-maps": Arm("map-allocation", usual | {"maps": 2}, sweep=cheap_and_dear),
         }
 
-    def check_inputs(self, tasks: Mapping[str, Any]) -> None:
-        if tasks["prices"].inputs is not None:
+    def check_inputs(self, tasks: Mapping[str, Task]) -> None:
+        task = tasks["prices"]
+        if isinstance(task, MapAllocation) and task.inputs is not None:
             raise InputError("This study experiments on the hand. For a table: run map-allocation --set inputs=FILE.")
 
-    def _lines(self, results: Mapping[str, Results]) -> tuple[np.ndarray, list[np.ndarray]]:
-        steps = self.settling_steps // (20 if self.quick else 1)
-        return settled_lines((*LAW, *CONTROL), len(results["even"].runs), steps, self.seed)
-
     def claims(self, results: Mapping[str, Results]) -> Sequence[Claim]:
-        valued = _examined(results["prices"], 1, self.seed, True)
-        even = _examined(results["even"], 0, self.seed, False)
+        found = _interventions(results["prices"], self.seed)
+        even_areas = _areas(results["even"], self.seed)
         cheap, _, dear = results["prices"].runs_by_cell()
         return [
-            *_of_magnification(self._lines(results)[0]),
-            Claim(
-                "allocation-follows-value",
-                "Doublings of the index finger's area over the ring finger's when it is worth three times as much, "
-                "less those when it is not. Both are touched as often.",
-                mean_estimate(_doublings(valued) - _doublings(even)),
-                POSITIVE,
-            ),
-            Claim(
-                "allocation-follows-frequency",
-                "Doublings of the tips' area over the bases', when tips are touched twice as often at equal value.",
-                mean_estimate(np.log2(even.areas[:, 2::3].sum(1) / even.areas[:, ::3].sum(1))),
-                POSITIVE,
-            ),
-            Claim(
-                "cost-shrinks-map",
-                "Units when each costs 0.004, less those when each costs 0.00025.",
-                paired_difference(dear, cheap, "neurons"),
-                NEGATIVE,
-            ),
-            *_of_interventions(valued),
-            *(
-                Claim(
-                    f"{name}-{price}",
-                    f"Fitness with {what}, when units are {price}.",
-                    paired_difference(runs, usual, "fitness"),
-                )
-                for name, arm, what in (
-                    ("hebbian-versus-kohonen", "hebbian", "the Hebbian rule less that with Kohonen's"),
-                    ("second-map-pays", "two-maps", "two maps less that with one"),
-                )
-                for price, runs, usual in zip(
-                    ("cheap", "dear"), results[arm].runs_by_cell(), (cheap, dear), strict=True
-                )
-            ),
+            *claims.of_magnification(self._lines(results)),
+            *claims.of_allocation(np.asarray(found.areas), even_areas),
+            claims.of_cost(cheap, dear),
+            *claims.of_interventions(found),
+            *claims.of_other_brains(results["hebbian"], results["two-maps"], cheap, dear),
         ]
 
     def report_figures(self, results: Mapping[str, Results]) -> Sequence[Illustration]:
-        valued = _examined(results["prices"], 1, self.seed, True)
-        even = _examined(results["even"], 0, self.seed, False)
-        maps = [
-            learned_maps(results[arm].task(runs[0]), results[arm], runs)._replace(title=f"{arm_title} maps")
-            for arm, arm_title in (("prices", "Kohonen"), ("hebbian", "Hebbian"))
-            if (runs := finished_among(results[arm], results[arm].runs_by_cell()[0]["run"]))
-        ]
+        found = _interventions(results["prices"], self.seed)
+        areas = {
+            "All fingers worth the same": _areas(results["even"], self.seed),
+            "The index worth three times as much": np.asarray(found.areas),
+        }
+        brains = {"Kohonen": results["prices"], "Hebbian": results["hebbian"], "Two maps": results["two-maps"]}
         return [
-            magnification_fits((*LAW, *CONTROL), *self._lines(results)),
-            homunculus({"All fingers worth the same": even.areas, "The index worth three times as much": valued.areas}),
-            *maps,
-            interventions(valued),
-            prices_paid({"Kohonen": results["prices"], "Hebbian": results["hebbian"], "Two maps": results["two-maps"]}),
+            magnification_fits(list(self._lines(results).values())),
+            homunculus(areas),
+            _cheapest_maps(results["prices"], "Kohonen maps"),
+            _cheapest_maps(results["hebbian"], "Hebbian maps"),
+            interventions(found),
+            prices_paid(brains, _PRICES),
         ]
+
+    def _lines(self, results: Mapping[str, Results]) -> dict[str, SettledLines]:
+        steps = self.settling_steps // 20 if self.quick else self.settling_steps
+        return _settled_lines(results["even"], steps, self.seed)
 
 
 @once_for_results
-def _examined(results: Results, cell: int, seed: int, intervening: bool) -> Findings:
-    runs = results.runs_by_cell()[cell]["run"]
-    return for_finished(results, runs, lambda finished: examined(results, finished, seed, intervening))
+def _settled_lines(results: Results, steps: int, seed: int) -> dict[str, SettledLines]:
+    """Nothing evolves in these. There are as many lines as the results have replicates."""
+    maps = results.manifest.numbering.replicates
+    return {name: settled_lines(condition, maps, steps, seed) for name, condition in _CONDITIONS.items()}
 
 
-def _doublings(found: Findings) -> np.ndarray:
-    fingers = found.areas.reshape(len(found.areas), len(skin.FINGERS), -1).sum(2)
-    return np.asarray(np.log2(fingers[:, _INDEX] / fingers[:, _RING]))
+@once_for_results
+def _interventions(by_price: Results, seed: int) -> Interventions:
+    runs = by_price.runs_by_cell()[_PRICES.index(_USUAL)]["run"]
+    return for_finished(by_price, runs, lambda finished: intervene(by_price, finished, seed))
 
 
-def _of_magnification(exponents: np.ndarray) -> list[Claim]:
-    names = [f"magnification-law-{each.reach}" for each in LAW] + ["magnification-control", "magnification-control-up"]
-    against_theory = [
-        Claim(
-            name,
-            f"The exponent on a line with {each.reach} neighbours a side"
-            + f" and a rate that goes as density to the power {each.control:g}" * bool(each.control)
-            + f". Theory gives {each.theory:.3f}.",
-            mean_estimate(found),
-            Expected(above=round(each.theory - _TOLERANCE, 3), below=round(each.theory + _TOLERANCE, 3)),
-        )
-        for name, each, found in zip(names, (*LAW, *CONTROL), exponents, strict=True)
-    ]
-    statement = "The power of frequency that the density of units follows, on lines with 1 or 2 neighbours a side."
-    bounds = Expected(above=round(1 / 3, 3), below=1)
-    return [
-        Claim("magnification-law", statement, mean_estimate(exponents[1:3].mean(0)), bounds, "paper"),
-        *against_theory,
-    ]
+@once_for_results
+def _areas(results: Results, seed: int) -> Float[np.ndarray, "runs regions"]:
+    return for_finished(results, results.runs["run"], lambda finished: measure_areas(results, finished, seed))
 
 
-def _of_interventions(found: Findings) -> list[Claim]:
-    change = found.adult_areas[:, 1] - found.adult_areas[:, 0]
-    normal, fused, freed = found.two_finger_shares.T
-    rows = {
-        "innervation-predicts-area": (
-            "The ring finger's share of the map when it is given the densest skin, less that with its evolved skin.",
-            np.diff(found.denser_area)[:, 0],
-            POSITIVE,
-        ),
-        "innervation-refines-touch": (
-            "Likewise, discrimination on it.",
-            np.diff(found.denser_discrimination)[:, 0],
-            POSITIVE,
-        ),
-        "use-enlarges-area": (
-            "A fingertip's share of an adult map after it is used 8 times as much, less that after usual use.",
-            change[:, TRAINED],
-            POSITIVE,
-        ),
-        "use-shrinks-neighbours": (
-            "Likewise, the three segments beside it.",
-            change[:, BESIDE_TRAINED].sum(1),
-            NEGATIVE,
-        ),
-        "syndactyly": (
-            "The share of two fingers' units that answer both when they are fused, less that when they are not.",
-            fused - normal,
-            POSITIVE,
-        ),
-        "syndactyly-undone": (
-            "That share after they are freed, less that if they stay fused.",
-            freed - fused,
-            NEGATIVE,
-        ),
-    }
-    return [Claim(name, text, mean_estimate(values), expected) for name, (text, values, expected) in rows.items()]
+def _cheapest_maps(by_price: Results, title: str) -> Illustration:
+    cheap, *_ = by_price.runs_by_cell()
+    runs = finished_among(by_price, cheap["run"])
+    return learned_maps(by_price.task(runs[0]), by_price, runs)._replace(title=title)

@@ -7,17 +7,24 @@ import equinox as eqx
 import jax
 import jax.numpy as jnp
 import jax.random as jr
-from jaxtyping import Array, ArrayLike, Float, Int, PRNGKeyArray
+from jaxtyping import Array, ArrayLike, Bool, Float, Int, PRNGKeyArray
 
 from evojax_sensory.networks import Junction, Kohonen, LearningSchedule, Source
 
 Architecture = Literal["muson", "feedback", "sumsom"]
 ARCHITECTURES: tuple[Architecture, ...] = "muson", "feedback", "sumsom"
-_PLACE_WIDTH, _VECTOR_WIDTH = 0.15, 0.6  # of a field: in sides of a map, and on the unit sphere
+
+_PLACE_WIDTH = 0.15  # of the field that a place makes, in sides of a map
+_VECTOR_WIDTH = 0.6  # of the field that a sensory vector makes, on the unit sphere
+
+
+def map_count(architecture: Architecture, senses: int) -> int:
+    """There is a map for each sense, a joint map and, with feedback, a re-coded map."""
+    return senses + 1 if architecture == "muson" else senses + 2
 
 
 class Upbringing(NamedTuple):
-    """How one map is made."""
+    """How one map is made: its largest shape, the rows and columns that it has of that, and how it learns."""
 
     shape: tuple[int, int]
     size: Int[ArrayLike, "2"]
@@ -30,11 +37,20 @@ class Upbringing(NamedTuple):
 class Percept(NamedTuple):
     """The winners, once they have settled."""
 
-    sensory: Int[Array, " senses"]
-    joint: Int[Array, ""]
-    recoded: Int[Array, ""]  # without feedback, the last sense's own winner
-    activity: Float[Array, ""]  # of the joint map's winner
-    loops: Int[Array, ""]  # the first, and each later one that changed a winner
+    sensory: Int[Array, "*trials senses"]
+    joint: Int[Array, "*trials"]
+    recoded: Int[Array, "*trials"]  # without feedback, the last sense's own winner
+    activity: Float[Array, "*#trials"]  # of the joint map's winner
+    loops: Int[Array, "*#trials"]  # the first, and each later one that changed the joint map's winner
+
+    def winners(self) -> list[Int[Array, "*trials"]]:
+        """Those of each sense, of the joint map and of the re-coded map, in that order."""
+        return [*jnp.moveaxis(self.sensory, -1, 0), self.joint, self.recoded]
+
+
+class _Loop(NamedTuple):
+    percept: Percept
+    has_changed: Bool[Array, ""]
 
 
 class Hierarchy(eqx.Module):
@@ -60,70 +76,107 @@ class Hierarchy(eqx.Module):
         upbringings: Sequence[Upbringing],
         key: PRNGKeyArray,
     ) -> tuple["Hierarchy", Percept]:
-        """From congruent lessons of unit length, a row of each sense at a time; and the winners that each had.
+        """A hierarchy that has learned from congruent lessons, and the winners that each lesson has in it.
 
-        `upbringings` are those of the senses, the joint map and, if there is one, the re-coded map.
+        Args:
+            lessons: an array for each sense, with rows of unit length. Rows with the same number belong together.
+            upbringings: those of the senses' maps, of the joint map and, if there is one, of the re-coded map.
         """
-        count, summed, keys = len(lessons), architecture == "sumsom", jr.split(key, len(upbringings))
-        sensory = tuple(
-            plan.newborn(seen.shape[1], own, sphere=True).learn(seen, plan.schedule)
-            for seen, plan, own in zip(lessons, upbringings, keys, strict=False)
-        )
-        winners = [jax.vmap(map_.winner)(seen) for map_, seen in zip(sensory, lessons, strict=True)]
-        places = [map_.place(won) for map_, won in zip(sensory, winners, strict=True)]
+        senses = len(lessons)
+        summed = architecture == "sumsom"
+        keys = jr.split(key, len(upbringings))
 
-        def joined(vectors: list[Array], number: int) -> tuple[Junction, Int[Array, " steps"]]:
-            plan, together = upbringings[number], jnp.concatenate(vectors, axis=1)
-            junction = Junction.learned(plan.newborn(together.shape[1], keys[number]), vectors, plan.schedule, summed)
-            return junction, jax.vmap(junction.map.winner)(together)
+        # Each sense's map learns by itself.
+        sensory = []
+        for vectors, upbringing, map_key in zip(lessons, upbringings, keys, strict=False):
+            newborn = upbringing.newborn(vectors.shape[1], map_key, sphere=True)
+            sensory.append(newborn.learn(vectors, upbringing.schedule))
+        winners = [jax.vmap(map_.winner)(vectors) for map_, vectors in zip(sensory, lessons, strict=True)]
 
-        joint, jointly = joined(places, count)
-        recoded, finally_ = None, winners[-1]
+        # The joint map learns where their winners lie.
+        places = [map_.place(winner) for map_, winner in zip(sensory, winners, strict=True)]
+        joint, joint_winners = _learn_junction(places, upbringings[senses], summed, keys[senses])
+
+        # The re-coded map learns where the last sense's winner and the joint map's lie.
+        recoded = None
+        recoded_winners = winners[-1]
         if architecture != "muson":
-            recoded, finally_ = joined([places[-1], joint.map.place(jointly), *[lessons[-1]] * summed], count + 1)
-        return cls(sensory, joint, recoded), Percept(
-            jnp.stack(winners, 1), jointly, finally_, jnp.ones(()), jnp.ones((), int)
-        )
+            sources = [places[-1], joint.map.place(joint_winners)]
+            if summed:
+                sources.append(lessons[-1])
+            recoded, recoded_winners = _learn_junction(sources, upbringings[senses + 1], summed, keys[senses + 1])
+
+        sensory_winners = jnp.stack(winners, axis=1)
+        percepts = Percept(sensory_winners, joint_winners, recoded_winners, jnp.ones(()), jnp.ones((), int))
+        return cls(tuple(sensory), joint, recoded), percepts
 
     @property
     def maps(self) -> list[Kohonen]:
-        return [*self.sensory, *(each.map for each in (self.joint, self.recoded) if each is not None)]
+        """Those of each sense, the joint map and, if there is one, the re-coded map."""
+        maps = [*self.sensory, self.joint.map]
+        if self.recoded is not None:
+            maps.append(self.recoded.map)
+        return maps
 
-    def sources(self, stimuli: Sequence[Float[Array, " _"]]) -> tuple[list[Int[Array, ""]], list[Source]]:
+    def sources(self, stimuli: Sequence[Float[ArrayLike, " _"]]) -> tuple[list[Int[Array, ""]], list[Source]]:
         """Each sense's winner, and what it passes on."""
-        winners = [map_.winner(seen) for map_, seen in zip(self.sensory, stimuli, strict=True)]
-        return winners, [
-            self._source(map_.place(won), map_.activity(seen)[won] if self.joint.summed else 1.0)
-            for map_, seen, won in zip(self.sensory, stimuli, winners, strict=True)
-        ]
+        winners = []
+        sources = []
+        for map_, stimulus in zip(self.sensory, stimuli, strict=True):
+            winner = map_.winner(stimulus)
+            activity = map_.activity(stimulus)[winner] if self.joint.summed else 1.0
+            winners.append(winner)
+            sources.append(self._source(map_.place(winner), activity))
+        return winners, sources
 
     def __call__(
-        self, stimuli: Sequence[Float[Array, " _"]], feedback: Float[ArrayLike, ""] = 1.0, most_loops: int = 8
+        self, stimuli: Sequence[Float[ArrayLike, " _"]], feedback: Float[ArrayLike, ""] = 1.0, most_loops: int = 8
     ) -> Percept:
-        """The first loop passes the last sense through. Loops go on until nothing changes."""
+        """Perceive a stimulus in each sense.
+
+        The first loop passes the last sense straight to the joint map. Each later one passes it through the re-coded
+        map, where `feedback` is the strength of the joint map's winner. Loops go on until that winner stays the same.
+        """
         winners, sources = self.sources(stimuli)
-        joint, activity = self.joint(sources)
-        first = Percept(jnp.stack(winners), joint, winners[-1], activity, jnp.ones((), int))
-        if (recoded := self.recoded) is None:
+        joint_winner, activity = self.joint(sources)
+        first = Percept(jnp.stack(winners), joint_winner, winners[-1], activity, loops=jnp.ones((), int))
+        recoded = self.recoded
+        if recoded is None:
             return first
+        *other_senses, last_sense = sources
 
-        def loop(state: tuple[Percept, Array]) -> tuple[Percept, Array]:
-            now, _ = state
-            fed_back = self._source(self.joint.map.place(now.joint), now.activity)
-            fed_back = fed_back._replace(strength=feedback * fed_back.strength)
-            own = (
-                [None, fed_back, Source(stimuli[-1], width=_VECTOR_WIDTH)]
-                if recoded.summed
-                else [sources[-1], fed_back]
-            )
-            unit, peak = recoded(own)
-            joint, activity = self.joint([*sources[:-1], self._source(recoded.weights_of(0)[:, unit], peak)])
-            changed = joint != now.joint
-            return Percept(now.sensory, joint, unit, activity, now.loops + changed), changed
+        def goes_on(loop: _Loop) -> Bool[Array, ""]:
+            return loop.has_changed & (loop.percept.loops < most_loops)
 
-        return jax.lax.while_loop(
-            lambda state: state[1] & (state[0].loops < most_loops), loop, (first, jnp.bool(True))
-        )[0]
+        def feed_back(loop: _Loop) -> _Loop:
+            before = loop.percept
+            from_above = self._source(self.joint.map.place(before.joint), before.activity)
+            from_above = from_above._replace(strength=feedback * from_above.strength)
+            if recoded.summed:  # it takes the sense's vector in place of the sense's winner
+                vector = Source(jnp.asarray(stimuli[-1]), width=_VECTOR_WIDTH)
+                recoded_winner, recoded_activity = recoded([None, from_above, vector])
+            else:
+                recoded_winner, recoded_activity = recoded([last_sense, from_above])
+
+            learned_place = recoded.weights_of(0)[:, recoded_winner]  # in the last sense's own map
+            joint_winner, activity = self.joint([*other_senses, self._source(learned_place, recoded_activity)])
+            has_changed = joint_winner != before.joint
+            loops = before.loops + has_changed.astype(int)
+            return _Loop(Percept(before.sensory, joint_winner, recoded_winner, activity, loops), has_changed)
+
+        return jax.lax.while_loop(goes_on, feed_back, _Loop(first, has_changed=jnp.bool(True))).percept
 
     def _source(self, place: Float[Array, "2"], activity: Float[ArrayLike, ""]) -> Source:
-        return Source(place, jnp.maximum(activity, 0) if self.joint.summed else 1.0, _PLACE_WIDTH)
+        """Only in a SumSOM does a winner's activity set its strength."""
+        strength = jnp.maximum(activity, 0) if self.joint.summed else 1.0
+        return Source(place, strength, _PLACE_WIDTH)
+
+
+def _learn_junction(
+    sources: list[Float[Array, "steps _"]], upbringing: Upbringing, summed: bool, key: PRNGKeyArray
+) -> tuple[Junction, Int[Array, " steps"]]:
+    """A junction that has learned these sources together, and its winner for each lesson."""
+    together = jnp.concatenate(sources, axis=1)
+    newborn = upbringing.newborn(together.shape[1], key)
+    junction = Junction.learned(newborn, sources, upbringing.schedule, summed)
+    return junction, jax.vmap(junction.map.winner)(together)

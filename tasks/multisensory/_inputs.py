@@ -1,7 +1,7 @@
 """Paired pictures and sounds, as vectors of unit length."""
 
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Float
@@ -10,75 +10,83 @@ from evojax_sensory import InputError
 from evojax_sensory.senses import (
     Components,
     Examples,
-    as_glyph,
     paired,
-    read_cepstrum,
-    read_image,
     read_labelled_images,
     read_labelled_sounds,
     read_once,
 )
-from evojax_sensory.senses.images import is_picture
 
 from . import _synthetic as synthetic
 
 _MOST_LABELS = 500
-_components = read_once(Components.of)
+_ALMOST_ONE = 0.999  # so that a third of three counts as one
+_TINY = 1e-30
+
+_principal_components = read_once(Components.of)
 
 
-def parts_of(task: Any) -> int:
-    return int(task.parts or (1 if task.sounds is None else 3))
+class Senses(NamedTuple):
+    """The examples of both senses, and what it takes to turn a new picture or sound into such a vector."""
+
+    images: Examples
+    image_components: Components
+    sounds: Examples
+    sound_mean: Float[np.ndarray, " coefficients"]
+    top_hz: float
+    account: str
 
 
-def sense_inputs(task: Any) -> dict[str, Any]:
-    if task.coefficients < parts_of(task):
-        raise InputError(f"With {parts_of(task)} parts, there must be at least as many coefficients.")
-    seen = synthetic.letters() if task.images is None else read_labelled_images(task.images)
-    heard, top = (
-        (synthetic.phonemes(task.coefficients, parts_of(task)), synthetic.TOP_HZ)
-        if task.sounds is None
-        else read_labelled_sounds(task.sounds, task.coefficients, parts_of(task))
-    )
-    seen, heard = paired([seen, heard])
-    components, mean = _components(seen.vectors, task.components), heard.vectors.mean(0)
-    derived: dict[str, Any] = {
-        "image_mean": components.mean,
-        "image_axes": components.axes,
-        "sound_mean": mean,
-        "top_hz": top,
-    }
-    accounts = []
-    for sense, given, vectors, source in (
-        ("image", seen, components(seen.vectors), task.images),
-        ("sound", heard, heard.vectors - mean, task.sounds),
-    ):
-        examples = Examples.of(_unit(vectors), given.labels, given.groups)
-        _check(examples, task.held_out, source or f"The built-in {sense}s")
-        derived |= {f"{sense}_{name}": getattr(examples, name) for name in ("vectors", "labels", "turns")}
-        makers = f" by {examples.groups} makers, who are held out whole" * bool(examples.groups)
-        accounts.append(f"{len(vectors):,} {'synthetic ' * (source is None)}{sense}s{makers}")
-    return derived | {"label_names": examples.names, "account": f"{'; '.join(accounts)}; {len(examples.names)} labels."}
+def read_senses(
+    image_path: Path | None, sound_path: Path | None, *, components: int, coefficients: int, parts: int, held_out: float
+) -> Senses:
+    """A picture becomes its principal components, and a sound its cepstrum minus the mean. No path means synthetic."""
+    pictures = synthetic.letters() if image_path is None else read_labelled_images(image_path)
+    if sound_path is None:
+        cepstra = synthetic.phonemes(coefficients, parts)
+        top_hz = synthetic.TOP_HZ
+    else:
+        cepstra, top_hz = read_labelled_sounds(sound_path, coefficients, parts)
+    pictures, cepstra = paired([pictures, cepstra])
+
+    image_components = _principal_components(pictures.vectors, components)
+    images = Examples.of(unit_length(image_components(pictures.vectors)), pictures.labels, pictures.groups)
+    _check(images, "image", image_path, held_out)
+
+    sound_mean = cepstra.vectors.mean(axis=0)
+    sounds = Examples.of(unit_length(cepstra.vectors - sound_mean), cepstra.labels, cepstra.groups)
+    _check(sounds, "sound", sound_path, held_out)
+
+    of_images = _describe(images, "image", image_path)
+    of_sounds = _describe(sounds, "sound", sound_path)
+    account = f"{of_images}; {of_sounds}; {len(sounds.names)} labels."
+    return Senses(images, image_components, sounds, sound_mean, top_hz, account)
 
 
-def _check(examples: Examples, share: float, source: object) -> None:
+def unit_length(vectors: Float[np.ndarray, "*examples features"]) -> Float[np.ndarray, "*examples features"]:
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / (lengths + _TINY), np.float32)
+
+
+def _check(examples: Examples, sense: str, path: Path | None, held_out: float) -> None:
+    source = f"The built-in {sense}s" if path is None else path
     if len(examples.names) > _MOST_LABELS:
         raise InputError(f"{source} has {len(examples.names):,} labels, and the limit is {_MOST_LABELS}.")
-    for label, name in enumerate(examples.names if share else ()):
-        turns = np.unique(examples.turns[examples.labels == label])
-        if min(share, 1 - share) * len(turns) < 0.999:
+    if held_out == 0:
+        return
+    smaller_share = min(held_out, 1 - held_out)
+    what = "makers" if examples.groups else "examples"
+    for label, name in enumerate(examples.names):
+        count = len(np.unique(examples.turns[examples.labels == label]))
+        if smaller_share * count < _ALMOST_ONE:
             raise InputError(
-                f"{source} has {len(turns)} {'makers' if examples.groups else 'examples'} of {name!r}, too few for "
-                f"held_out={share:.3g}. Add some, or set held_out=0 to test on corrupted copies of what was learned."
+                f"{source} has {count} {what} of {name!r}, too few for held_out={held_out:.3g}. Add some, or set "
+                "held_out=0 to test on corrupted copies of what was learned."
             )
 
 
-def _unit(vectors: Float[np.ndarray, "*examples features"]) -> Float[np.ndarray, "*examples features"]:
-    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-30), np.float32)
-
-
-def probe_in(path: Path, task: Any) -> tuple[Float[np.ndarray, " _"], Float[np.ndarray, " _"]]:
-    """A picture in silence, or a sound in the dark."""
-    seen, heard = (np.zeros(each.shape[1], np.float32) for each in (task.image_vectors, task.sound_vectors))
-    if is_picture(path):
-        return _unit(Components(task.image_mean, task.image_axes)(as_glyph(read_image(path)).ravel())), heard
-    return seen, _unit(read_cepstrum(path, task.top_hz, task.coefficients, parts_of(task)) - task.sound_mean)
+def _describe(examples: Examples, sense: str, path: Path | None) -> str:
+    kind = f"synthetic {sense}s" if path is None else f"{sense}s"
+    description = f"{len(examples.labels):,} {kind}"
+    if examples.groups:
+        description += f" by {examples.groups} makers, who are held out whole"
+    return description

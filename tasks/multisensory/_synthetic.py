@@ -1,74 +1,142 @@
 """Stand-ins for the paper's 23 Swedish letters and phonemes. Every formant and noise band is assumed."""
 
 import functools
+import itertools
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from jaxtyping import Float
 
 from evojax_sensory.senses import Labelled, as_glyph, mel_cepstrum
 from evojax_sensory.senses.sound import Sound
 
 TOP_HZ = 8000.0
-_RATE, _SECONDS, _SPEAKERS = 16_000, 0.16, 12
-_FONTS = [
-    f"{family}{style}.ttf"
-    for family, styles in {
-        "DejaVuSans": ("", "-Bold", "-Oblique"),
-        "DejaVuSansMono": ("", "-Bold", "-Oblique"),
-        "DejaVuSerif": ("", "-Bold", "-Italic"),
-        "STIXGeneral": ("", "Bol", "Italic"),
-    }.items()
-    for style in styles
-]
-# Three formants of the voice, and the centre and the share of a band of noise. š stands for the paper's S.
+
+_RATE = 16_000  # Hz
+_SAMPLES = round(0.16 * _RATE)
+_SPEAKERS = 12
+_LOWEST_PITCH = 95  # Hz
+_HIGHEST_PITCH = 140
+_FORMANT_JITTER = 0.04  # in the logarithm of its frequency
+_FORMANT_BANDWIDTH = 100  # Hz
+_BACKGROUND = 0.01
+
+_FONTS = (
+    "DejaVuSans.ttf", "DejaVuSans-Bold.ttf", "DejaVuSans-Oblique.ttf",
+    "DejaVuSansMono.ttf", "DejaVuSansMono-Bold.ttf", "DejaVuSansMono-Oblique.ttf",
+    "DejaVuSerif.ttf", "DejaVuSerif-Bold.ttf", "DejaVuSerif-Italic.ttf",
+    "STIXGeneral.ttf", "STIXGeneralBol.ttf", "STIXGeneralItalic.ttf",
+)  # fmt: skip
+
+
+class _Phoneme(NamedTuple):
+    """A voice with three formants, which may be mixed with a band of noise. Frequencies are in Hz."""
+
+    formants: tuple[int, int, int]
+    hiss_centre: int = 0
+    hiss_share: float = 0
+
+
 _PHONEMES = {
-    "a": (700, 1100, 2600, 0, 0), "å": (400, 700, 2550, 0, 0), "ä": (550, 1850, 2550, 0, 0),
-    "e": (370, 2200, 2750, 0, 0), "i": (270, 2250, 3200, 0, 0), "o": (300, 600, 2400, 0, 0),
-    "ö": (420, 1600, 2300, 0, 0), "u": (310, 1650, 2200, 0, 0), "y": (280, 2050, 2650, 0, 0),
-    "l": (330, 1400, 2850, 0, 0), "r": (450, 1300, 1900, 0, 0), "m": (240, 1000, 2200, 0, 0),
-    "n": (240, 1350, 2450, 0, 0), "v": (280, 1100, 2300, 5500, 0.15), "b": (200, 850, 2200, 1000, 0.3),
-    "d": (200, 1650, 2600, 3600, 0.3), "g": (200, 1900, 2400, 2000, 0.3), "p": (450, 850, 2200, 1000, 0.9),
-    "t": (450, 1650, 2600, 3600, 0.9), "k": (450, 1900, 2400, 2000, 0.9), "f": (450, 1100, 2300, 5500, 0.9),
-    "s": (450, 1500, 2600, 6500, 1), "š": (450, 1500, 2600, 2900, 1),
-}  # fmt: skip
+    "a": _Phoneme((700, 1100, 2600)),
+    "å": _Phoneme((400, 700, 2550)),
+    "ä": _Phoneme((550, 1850, 2550)),
+    "e": _Phoneme((370, 2200, 2750)),
+    "i": _Phoneme((270, 2250, 3200)),
+    "o": _Phoneme((300, 600, 2400)),
+    "ö": _Phoneme((420, 1600, 2300)),
+    "u": _Phoneme((310, 1650, 2200)),
+    "y": _Phoneme((280, 2050, 2650)),
+    "l": _Phoneme((330, 1400, 2850)),
+    "r": _Phoneme((450, 1300, 1900)),
+    "m": _Phoneme((240, 1000, 2200)),
+    "n": _Phoneme((240, 1350, 2450)),
+    "v": _Phoneme((280, 1100, 2300), 5500, 0.15),
+    "b": _Phoneme((200, 850, 2200), 1000, 0.3),
+    "d": _Phoneme((200, 1650, 2600), 3600, 0.3),
+    "g": _Phoneme((200, 1900, 2400), 2000, 0.3),
+    "p": _Phoneme((450, 850, 2200), 1000, 0.9),
+    "t": _Phoneme((450, 1650, 2600), 3600, 0.9),
+    "k": _Phoneme((450, 1900, 2400), 2000, 0.9),
+    "f": _Phoneme((450, 1100, 2300), 5500, 0.9),
+    "s": _Phoneme((450, 1500, 2600), 6500, 1),
+    "š": _Phoneme((450, 1500, 2600), 2900, 1),  # the paper's S
+}
 
 
-@functools.cache
 def letters() -> Labelled:
     """Each letter in 12 of matplotlib's fonts, which stand in for writers."""
-    import matplotlib
-    from PIL import Image, ImageDraw, ImageFont
+    return _labelled(_glyphs(), makers=_FONTS, kind="letter")
 
-    glyphs, rows = [], [(letter, font) for font in _FONTS for letter in _PHONEMES]
-    fonts = {name: ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts/ttf", name), 48) for name in _FONTS}
-    for letter, font in rows:
-        ImageDraw.Draw(page := Image.new("L", (96, 96))).text((24, 16), letter, 255, fonts[font])
-        glyphs.append(as_glyph(np.asarray(page, np.float32)).ravel())
-    return _labelled(glyphs, rows, "letter")
+
+def phonemes(coefficients: int, parts: int) -> Labelled:
+    """Each phoneme by 12 speakers, who differ in pitch and in the length of the vocal tract."""
+    speakers = [str(speaker) for speaker in range(_SPEAKERS)]
+    return _labelled(_cepstra(coefficients, parts), makers=speakers, kind="phoneme")
+
+
+def _labelled(vectors: Float[np.ndarray, "examples features"], makers: Sequence[str], kind: str) -> Labelled:
+    """The vectors are those of every label by the first maker, then by the second, and so on."""
+    labels = list(_PHONEMES) * len(makers)
+    groups = np.repeat(makers, len(_PHONEMES)).tolist()
+    return Labelled(vectors, labels, groups, sources=[f"The built-in {kind} {label}" for label in labels])
 
 
 @functools.cache
-def phonemes(count: int, parts: int) -> Labelled:
-    """Each phoneme by 12 speakers, who differ in pitch and in the length of the vocal tract."""
+def _glyphs() -> Float[np.ndarray, "examples pixels"]:
+    import matplotlib  # which is slow to load, as is PIL
+    from PIL import Image, ImageDraw, ImageFont
+
+    glyphs = []
+    for name in _FONTS:
+        font = ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts/ttf", name), size=48)
+        for letter in _PHONEMES:
+            page = Image.new("L", (96, 96))
+            ImageDraw.Draw(page).text((24, 16), letter, fill=255, font=font)
+            glyphs.append(as_glyph(np.asarray(page, np.float32)).ravel())
+    return _read_only(glyphs)
+
+
+@functools.cache
+def _cepstra(coefficients: int, parts: int) -> Float[np.ndarray, "examples features"]:
     random = np.random.default_rng(0)
-    hertz = np.fft.rfftfreq(size := round(_RATE * _SECONDS), 1 / _RATE)
     cepstra = []
-    rows = [(phoneme, str(speaker)) for speaker in range(_SPEAKERS) for phoneme in _PHONEMES]
-    for phoneme, speaker in rows:
-        *formants, centre, share = _PHONEMES[phoneme]
-        scale, pitch = 0.95 + 0.15 * int(speaker) / _SPEAKERS, random.uniform(95, 140)
-        peaks = scale * np.array(formants)[:, None] * np.exp(0.04 * random.normal(size=(3, 1)))
-        tract = np.prod(1 / np.abs(1 - (hertz / peaks) ** 2 + 100j * hertz / peaks**2), axis=0)
-        band = np.exp(-0.5 * ((hertz - scale * centre) / (400 + centre / 5)) ** 2)
-        pulses = np.diff(np.floor(np.arange(size + 1) * pitch / _RATE))
-        voice, hiss = (
-            np.fft.irfft(np.fft.rfft(x) * gain) for x, gain in ((pulses, tract), (random.normal(size=size), band))
-        )
-        samples = (1 - share) * voice / voice.std() + share * hiss / hiss.std() + 0.01 * random.normal(size=size)
-        cepstra.append(mel_cepstrum(Sound(samples, _RATE), TOP_HZ, count, parts))
-    return _labelled(cepstra, rows, "phoneme")
+    for speaker, phoneme in itertools.product(range(_SPEAKERS), _PHONEMES.values()):
+        sound = _spoken(phoneme, speaker, random)
+        cepstra.append(mel_cepstrum(sound, TOP_HZ, coefficients, parts))
+    return _read_only(cepstra)
 
 
-def _labelled(vectors: list[np.ndarray], rows: list[tuple[str, str]], kind: str) -> Labelled:
-    labels, groups = map(list, zip(*rows, strict=True))
-    return Labelled(np.array(vectors), labels, groups, [f"The built-in {kind} {label}" for label in labels])
+def _spoken(phoneme: _Phoneme, speaker: int, random: np.random.Generator) -> Sound:
+    """By source and filter: pulses ring through the formants, and white noise passes through a band."""
+    hertz = np.fft.rfftfreq(_SAMPLES, 1 / _RATE)
+    scale = 0.95 + 0.15 * speaker / _SPEAKERS  # a shorter vocal tract raises every frequency
+
+    pitch = random.uniform(_LOWEST_PITCH, _HIGHEST_PITCH)
+    pulses = np.diff(np.floor(np.arange(_SAMPLES + 1) * pitch / _RATE))
+    jitter = np.exp(_FORMANT_JITTER * random.normal(size=(3, 1)))
+    formants = scale * np.array(phoneme.formants)[:, None] * jitter
+    resonances = 1 / np.abs(1 - (hertz / formants) ** 2 + 1j * _FORMANT_BANDWIDTH * hertz / formants**2)
+    voice = _filtered(pulses, resonances.prod(axis=0))
+
+    band_width = 400 + phoneme.hiss_centre / 5
+    band = np.exp(-0.5 * ((hertz - scale * phoneme.hiss_centre) / band_width) ** 2)
+    hiss = _filtered(random.normal(size=_SAMPLES), band)
+
+    mixture = (1 - phoneme.hiss_share) * voice / voice.std() + phoneme.hiss_share * hiss / hiss.std()
+    return Sound(mixture + _BACKGROUND * random.normal(size=_SAMPLES), _RATE)
+
+
+def _filtered(
+    samples: Float[np.ndarray, " samples"], gains: Float[np.ndarray, " frequencies"]
+) -> Float[np.ndarray, " samples"]:
+    return np.fft.irfft(np.fft.rfft(samples) * gains)
+
+
+def _read_only(rows: list[Float[np.ndarray, " features"]]) -> Float[np.ndarray, "examples features"]:
+    """An array that every caller of a cache can share."""
+    array = np.array(rows)
+    array.flags.writeable = False
+    return array

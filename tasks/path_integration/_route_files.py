@@ -40,84 +40,120 @@ def read_tracks(path: Path) -> list[pd.DataFrame]:
     """The x and y of each route, indexed by line, in the order in which they were walked."""
     table = read_table(path, (*_PLACES, *_NAMES, *_ORDERS))
     _check_places(path, table)
-    orders = [column.name for column in _ORDERS if column.name in table and table[column.name].notna().any()]
-    unused_times = [heading for heading in table.attrs["unused"] if _SOUNDS_LIKE_TIME.search(heading)]
-    if unused_times and orders in ([], ["date"]):
-        raise InputError(
-            f"{path} has a column {unused_times[0]!r}. If it orders the rows, call it time or frame; if not, delete it."
-        )
+    orders = _ordering_columns(path, table)
     clocks = [name for name in orders if table.attrs["units"][name] == "clock"]
     table.attrs = {}  # which pandas would copy for every route
-
-    names = [column.name for column in _NAMES if column.name in table and (table[column.name] != "").any()]
-    of_fixes = [name for name in ("id", "name") if name in names and table[name].is_unique]  # not of animals
-    names = [name for name in names if name not in of_fixes]
-    located = table[["x", "y"]].notna().all(axis=1)
-    if not located.any():
-        raise InputError(f"{path} has no row with both x and y.")
-    if not located.all():
-        notify(f"In {path}, {(~located).sum()} rows lack x or y and are left out. The ant is led straight across gaps.")
-    for name in names:
-        table[name] = _names_of_all_rows(path, table[name], located)
-    table = table[located]
-    routes = [rows for _, rows in table.groupby(names, sort=False)] if names else [table]
-    return [_in_order(path, rows, orders, clocks)[["x", "y"]] for rows in routes]
+    return [_in_order(path, rows, orders, clocks)[["x", "y"]] for rows in _rows_by_route(path, table)]
 
 
 def _check_places(path: Path, table: pd.DataFrame) -> None:
-    if lacking := [axis for axis in "xy" if axis not in table]:
-        raise InputError(
-            f"{path} has no column {lacking[0]}. A route needs x and y on a flat map, such as x_cm and y_cm."
-        )
-    x_unit, y_unit = (table.attrs["units"][axis] for axis in "xy")
-    if (x_unit in _NOT_METRIC) != (y_unit in _NOT_METRIC):
+    for axis in ("x", "y"):
+        if axis not in table:
+            raise InputError(
+                f"{path} has no column {axis}. A route needs x and y on a flat map, such as x_cm and y_cm."
+            )
+    units = table.attrs["units"]
+    if (units["x"] in _NOT_METRIC) != (units["y"] in _NOT_METRIC):
         raise InputError(f"In {path}, only one of x and y has a unit of length. Give both one, or neither.")
 
 
-def _names_of_all_rows(path: Path, names: "pd.Series[str]", located: "pd.Series[bool]") -> "pd.Series[str]":
+def _ordering_columns(path: Path, table: pd.DataFrame) -> list[str]:
+    """The columns that say when each row was walked, from the coarsest to the finest."""
+    orders = [column.name for column in _ORDERS if column.name in table and table[column.name].notna().any()]
+    unused_times = [heading for heading in table.attrs["unused"] if _SOUNDS_LIKE_TIME.search(heading)]
+    if unused_times and not _can_order_a_day(orders):
+        raise InputError(
+            f"{path} has a column {unused_times[0]!r}. If it orders the rows, call it time or frame; if not, delete it."
+        )
+    return orders
+
+
+def _can_order_a_day(columns: list[str]) -> bool:
+    """A date may be only a day, and so is not enough."""
+    return any(name != "date" for name in columns)
+
+
+def _rows_by_route(path: Path, table: pd.DataFrame) -> list[pd.DataFrame]:
+    """The rows that have a place, for each route in the order in which the routes first appear."""
+    is_located = table[["x", "y"]].notna().all(axis=1)
+    if not is_located.any():
+        raise InputError(f"{path} has no row with both x and y.")
+    if not is_located.all():
+        gaps = (~is_located).sum()
+        notify(f"In {path}, {gaps} rows lack x or y and are left out. The ant is led straight across gaps.")
+
+    naming = [column.name for column in _NAMES if _names_routes(table, column.name)]
+    if not naming:
+        return [table[is_located]]
+    names = {column: _names_of_all_rows(path, table[column], is_located) for column in naming}
+    located = table.assign(**names)[is_located]
+    return [rows for _, rows in located.groupby(naming, sort=False)]
+
+
+def _names_routes(table: pd.DataFrame, column: str) -> bool:
+    if column not in table or (table[column] == "").all():
+        return False
+    names_each_fix = column in ("id", "name") and table[column].is_unique  # as GPS receivers and trackers do
+    return not names_each_fix
+
+
+def _names_of_all_rows(path: Path, names: pd.Series, is_located: pd.Series) -> pd.Series:
     """A spreadsheet may name each route once, on its first row. Elsewhere, a row without a name is no one's."""
     names = one_spelling(names, path)
-    unnamed = names == ""
-    is_repeated = ~unnamed & (names == names.shift())
-    if not unnamed.iloc[0] and not is_repeated.any():
-        return names.mask(unnamed).ffill()
-    if strays := [str(line) for line in names.index[unnamed & located]]:
+    is_unnamed = names == ""
+    is_repeated = ~is_unnamed & (names == names.shift())
+    if not is_unnamed.iloc[0] and not is_repeated.any():
+        return names.mask(is_unnamed).ffill()
+    strays = [str(line) for line in names.index[is_unnamed & is_located]]
+    if strays:
         raise InputError(f"In {path}, lines {listed(strays, 5)} have no {names.name}. Name them, or delete them.")
     return names
 
 
 def _in_order(path: Path, rows: pd.DataFrame, orders: list[str], clocks: list[str]) -> pd.DataFrame:
+    """One route's rows, sorted by those of the `orders` that they all have."""
     given = [name for name in orders if rows[name].notna().any()]
-    keys = [name for name in given if rows[name].notna().all()]
-    if keys != given and keys in ([], ["date"]):
-        name = next(name for name in given if name not in keys)
+    complete = [name for name in given if rows[name].notna().all()]
+    with_gaps = [name for name in given if name not in complete]
+    if with_gaps and not _can_order_a_day(complete):
+        name = with_gaps[0]
         raise InputError(f"{path}, line {rows[name].isna().idxmax()}, has no {name}. Fill it in, or delete the row.")
-    if not keys:
+    if not complete:
         return rows
-    if keys == ["date"]:  # which may be only a day, whose rows keep their order
-        return rows.sort_values("date", kind="stable")
-    rows = rows.sort_values(keys, kind="stable").drop_duplicates([*keys, "x", "y"])
-    is_time_of_day = len(keys) == 1 and keys[0] in clocks and rows[keys[0]].max() < _DAY_S
-    if is_time_of_day and rows[keys[0]].diff().max() > _DAY_S / 2:
-        raise InputError(f"In {path}, the route from line {rows.index.min()} may pass midnight. Add a column date.")
-    _check_one_order(path, rows, keys)
+    rows = rows.sort_values(complete, kind="stable")
+    if not _can_order_a_day(complete):  # so the rows of one day keep the order that they have in the file
+        return rows
+
+    rows = rows.drop_duplicates([*complete, "x", "y"])
+    if len(complete) == 1 and complete[0] in clocks:
+        _check_no_midnight(path, rows[complete[0]])
+    _check_one_order(path, rows, complete)
     return rows
 
 
-def _check_one_order(path: Path, rows: pd.DataFrame, keys: list[str]) -> None:
+def _check_no_midnight(path: Path, seconds: pd.Series) -> None:
+    """Sorted times of day that leap by over half a day may have started on the day before."""
+    is_time_of_day = seconds.max() < _DAY_S
+    if is_time_of_day and seconds.diff().max() > _DAY_S / 2:
+        raise InputError(f"In {path}, the route from line {seconds.index.min()} may pass midnight. Add a column date.")
+
+
+def _check_one_order(path: Path, rows: pd.DataFrame, orders: list[str]) -> None:
     """Times and frames may start again only on a new date, and may be equal only in one place."""
-    same_date = rows["date"].diff() == 0 if "date" in keys else True
-    for name in keys:
-        backwards = (rows[name].diff() < 0) & same_date
-        if backwards.any():
+    for name in orders:
+        goes_back = rows[name].diff() < 0
+        if "date" in orders:
+            goes_back &= rows["date"].diff() == 0
+        if goes_back.any():
             raise InputError(
-                f"{path}, line {backwards.idxmax()}: {listed(keys)} put the rows in different orders. Keep the one "
+                f"{path}, line {goes_back.idxmax()}: {listed(orders)} put the rows in different orders. Keep the one "
                 "that is right, or add a column called route."
             )
-    twice = rows.duplicated(keys)
-    if twice.any():
-        line = rows.index[twice][0]
+    is_repeat = rows.duplicated(orders)
+    if is_repeat.any():
+        line = rows.index[is_repeat][0]
+        finest = orders[-1]
         raise InputError(
-            f"{path}, line {line}, is a second place for {keys[-1]} {rows[keys[-1]][line]:.15g}. Add a column called "
+            f"{path}, line {line}, is a second place for {finest} {rows[finest][line]:.15g}. Add a column called "
             "route to tell routes apart, or one called frame to order such rows."
         )

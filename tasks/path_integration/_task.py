@@ -1,3 +1,5 @@
+"""The task `path-integration`."""
+
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Literal
@@ -12,16 +14,29 @@ from evojax_sensory.costs import Costs
 from evojax_sensory.evolution import Gene
 from evojax_sensory.networks import CTRNN, AbstractWired, ModCTRNN, Plan
 
-from ._arena import FURTHEST_BEACON, MOTORS, SENSORS, Journey, draw_journeys, walk
+from ._arena import FURTHEST_BEACON, MOTORS, SENSORS, Arena, Journey, draw_journeys, walk
 from ._routes import Route, homing_error, read_routes
 
-RADII = {"homed_0_01": 0.01, "homed": 0.03, "homed_0_1": 0.1}
-_USUAL_LEG = 1.3
+HOMED = 0.03
+"""An ant that comes this near to the nest has found it."""
+
+_RADII = {"homed_0_01": 0.01, "homed": HOMED, "homed_0_1": 0.1}  # by the names of their measures
+_USUAL_LEG = 1.3  # the distance that a direct walk to each beacon may take
+_SHORTEST_WALK = 0.01  # is added to each, so that none is 0
+_MASTERS = 0.1  # the share of a population that must home to meet the criterion
 _LED_SPEED = 0.5  # of the top speed
 
 
 class PathIntegration(Task):
-    """Follow beacons out from the nest, and find it again by compass and odometer (Vickerstaff and Di Paolo)."""
+    """Follow beacons out from the nest, and find it again by compass and odometer (Vickerstaff and Di Paolo).
+
+    Example:
+        An ant has five sensors, and here two interneurons beside its three motors.
+
+        >>> plan = PathIntegration(interneurons=2).plan
+        >>> plan.sensors, len(plan.neurons)
+        (('B_L', 'B_R', 'C_L', 'C_R', 'S'), 5)
+    """
 
     # Most children are rewired, and so broken. That finds the circuit, and large tournaments keep it.
     protocols: ClassVar[Mapping[str, Mapping[str, Any]]] = {
@@ -57,52 +72,84 @@ class PathIntegration(Task):
 
     @property
     def plan(self) -> Plan:
+        """The parts that a network may have, and the ranges of their genes."""
         return Plan(
             SENSORS,
             MOTORS,
-            self.interneurons,
-            self.links,
-            self.mirror,
+            interneurons=self.interneurons,
+            links=self.links,
+            mirror=self.mirror,
             weights=(0.1, 1e4),
             neuron_times=(0.1, 10.0),
             link_times=(0.1, 1e4),
         )
 
     @property
-    def _kind(self) -> type[AbstractWired]:
+    def arena(self) -> Arena:
+        return Arena(
+            compass=self.compass,
+            noise=self.noise,
+            top_speed=self.top_speed,
+            top_turn=self.top_turn,
+            beacon_radius=self.beacon_radius,
+            homing_time=self.homing_time,
+            steps=self.steps,
+        )
+
+    @property
+    def _network_class(self) -> type[AbstractWired]:
         return ModCTRNN if self.network == "modctrnn" else CTRNN
 
     def individual(self, key: PRNGKeyArray) -> AbstractWired:
-        return self._kind(self.plan, key=key)
+        """A founder is wired at random. Nothing of the known circuit is seeded."""
+        return self._network_class(self.plan, key=key)
 
     def gene_kinds(self) -> Mapping[str, Gene]:
-        return self._kind.gene_kinds(self.plan)
+        return self._network_class.gene_kinds(self.plan)
 
     def stimuli(self, key: PRNGKeyArray) -> Journey:
-        return draw_journeys(self, key)
+        """Each journey has beacons at random places, and its own ground and noise."""
+        return draw_journeys(self.journeys, self.beacons, key)
 
     def score(self, individual: AbstractWired, stimuli: Journey, key: PRNGKeyArray) -> Score:
-        """Up to 1 for reaching the beacons; then up to 1 for having gone directly, and 2 for nearing the nest."""
+        """Fitness is the mean reward for a journey, minus the network's cost.
+
+        The way out earns up to 1, for progress through the beacons. An ant that has reached them all earns up to 1
+        more for having gone directly, and up to 2 for how near it then comes to the nest.
+        """
         circuit = individual.circuit()
-        ants, states = jax.vmap(lambda journey: walk(self, circuit, journey))(stimuli)
-        done, nearest = ants.reached == stimuli.used, jnp.sqrt(ants.nearest)
-        nearness = jnp.maximum(1 - nearest / FURTHEST_BEACON, 0)
-        outward = jnp.where(done, 1, (ants.reached + nearness) / (stimuli.used + 1))
+        ants, brains = jax.vmap(lambda journey: walk(self.arena, circuit, journey))(stimuli)
+        found_beacons = ants.reached == stimuli.used
+        closest = jnp.sqrt(ants.nearest)  # to the nest if it found them all, and otherwise to the next beacon
+        nearness = jnp.maximum(1 - closest / FURTHEST_BEACON, 0)
+
+        progress = (ants.reached + nearness) / (stimuli.used + 1)
+        outward_reward = jnp.where(found_beacons, 1, progress)
+
         # Dawdling would earn time for a blind search, which is a local optimum that holds a third of all runs.
-        directness = jnp.minimum(_USUAL_LEG * stimuli.used / (ants.walked + 0.01), 1)
-        homing = done * (directness + nearness + 1 / (1 + nearest / RADII["homed"]))
-        cost, terms = self.costs.charge(individual.usage(states.spent.sum(1)))
-        homed = {name: (done & (nearest < radius)).mean() for name, radius in RADII.items()}
-        closest = jnp.where(done, jnp.minimum(nearest, FURTHEST_BEACON), FURTHEST_BEACON).mean()
+        directness = jnp.minimum(_USUAL_LEG * stimuli.used / (ants.walked + _SHORTEST_WALK), 1)
+        precision = 1 / (1 + closest / HOMED)
+        homeward_reward = found_beacons.astype(float) * (directness + nearness + precision)
+
+        signalling = brains.spent.sum(axis=1)
+        cost, cost_measures = self.costs.charge(individual.usage(signalling))
+        to_nest = jnp.where(found_beacons, jnp.minimum(closest, FURTHEST_BEACON), FURTHEST_BEACON)
+        shares_homed = {name: (found_beacons & (closest < radius)).mean() for name, radius in _RADII.items()}
         return Score(
-            (outward + homing).mean() - cost, closest_approach=closest, **homed, beacons_found=done.mean(), **terms
+            (outward_reward + homeward_reward).mean() - cost,
+            closest_approach=to_nest.mean(),
+            **shares_homed,
+            beacons_found=found_beacons.mean(),
+            **cost_measures,
         )
 
     def meets_criterion(self, scores: Score) -> Bool[Array, ""]:
-        return jnp.quantile(scores.measures["closest_approach"], 0.1) < RADII["homed"]
+        return jnp.quantile(scores.measures["closest_approach"], _MASTERS) < HOMED
 
     def read_probe(self, path: Path) -> Sequence[Route]:
-        return read_routes(path, _LED_SPEED * self.top_speed)
+        return read_routes(path, stride=_LED_SPEED * self.top_speed)
 
     def answer_probe(self, individual: AbstractWired, stimulus: Route) -> Mapping[str, Float[Array, ""]]:
-        return {"homing_error": jnp.abs(homing_error(self, individual.circuit(), stimulus, jr.key(0)))}
+        """The ant is led along the route and released. Its error is in degrees, to either side."""
+        error = homing_error(self.arena, individual.circuit(), stimulus, jr.key(0))
+        return {"homing_error": jnp.abs(error)}

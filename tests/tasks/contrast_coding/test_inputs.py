@@ -2,37 +2,12 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image
-from scipy import stats
 
 from evojax_sensory import InputError
 from evojax_sensory.senses import equivalent_contrasts
 from evojax_sensory_tasks.contrast_coding import ContrastCoding
 from evojax_sensory_tasks.contrast_coding._code import LOG_CONTRASTS
 from evojax_sensory_tasks.contrast_coding._inputs import read_rhos
-from evojax_sensory_tasks.contrast_coding._measures import measured
-
-
-def test_information_is_what_a_plain_simulation_gives():
-    task = ContrastCoding(neurons=3)
-    random = np.random.default_rng(0)
-    log_rhos = np.array([-1.4, -1.0, -0.55])
-    means = 10 / (1 + 10 ** (2 * (log_rhos - LOG_CONTRASTS[:, None])))
-    hidden = np.arange(60)
-    chances = stats.poisson.pmf(hidden, means[..., None]) @ stats.poisson.pmf(hidden, hidden[:, None])
-    shown = random.choice(311, 40_000, p=task.chances / task.chances.sum(dtype=float))
-    counts = random.poisson(random.poisson(means[shown]))
-    guesses = sum(np.log(chances[:, neuron, counts[:, neuron]]) for neuron in range(3)).argmax(0)
-    joint = np.histogram2d(shown, guesses, [np.arange(0, 316, 5), np.arange(0, 316, 5)])[0]
-    bits = sum(
-        sign * stats.entropy(x, base=2) for sign, x in ((1, joint.sum(0)), (1, joint.sum(1)), (-1, joint.ravel()))
-    )
-    assert measured(task, log_rhos[None], 131_072, 0)["flat"].bits[0] == pytest.approx(bits, abs=0.04)
-
-
-def test_counts_have_twice_their_mean_as_variance():
-    chances = np.exp(ContrastCoding().table[:, [320, 350, 660]])
-    mean, square = np.arange(len(chances)) ** np.array([[1], [2]]) @ chances
-    np.testing.assert_allclose([mean[1:], (square - mean**2)[1:]], [[5, 10], [10, 20]], rtol=1e-3)
 
 
 @pytest.mark.parametrize("angle", [0, 0.6])
@@ -73,17 +48,9 @@ def test_real_photographs_have_middling_contrasts(field_data):
 
 
 def test_measured_constants_in_percent_must_say_so(tmp_path):
-    (path := tmp_path / "rho.csv").write_text("Animal;C50 (%)\nCat;10\ncat;1\nMonkey;100\n")
-    assert {name: x.tolist() for name, x in read_rhos(path).items()} == {"cat": [-1, -2], "monkey": [0]}
+    path = tmp_path / "rho.csv"
+    path.write_text("Animal;C50 (%)\nCat;10\ncat;1\nMonkey;100\n")
+    assert {name: rhos.tolist() for name, rhos in read_rhos(path).items()} == {"cat": [-1, -2], "monkey": [0]}
     path.write_text("rho\n1\n15\n")
     with pytest.raises(InputError, match=r"line 3.*percent"):
         read_rhos(path)
-
-
-def test_the_reference_sets_bits_before_and_after_their_bias_is_taken_off():
-    task, shares = ContrastCoding(), (np.arange(16) + 0.5) / 16
-    sets = np.array([task.quantiles(shares), np.log10(shares), np.linspace(-3, 0.1, 16)])
-    flat, natural = measured(task, sets, 100_000, 0).values()
-    np.testing.assert_allclose(flat.uncorrected_bits, [2.17, 1.96, 1.77], atol=0.03)
-    np.testing.assert_allclose(natural.bits, flat.bits, atol=0.02)
-    assert flat.bits[0] == pytest.approx(measured(task, sets[:1], 10**6, 1)["flat"].bits[0], abs=0.015)

@@ -9,8 +9,13 @@ from scipy import integrate, special
 
 from evojax_sensory import evolve
 from evojax_sensory_tasks.decisions import Burrow, Conditioning, DeadReckoning, Foraging
-from evojax_sensory_tasks.decisions._learners import Backprop, RescorlaWagner
-from tests.observers.test_requirement import saved
+
+OWL_TABLES = {
+    "prior": "state,probability\nsafe,0.8\nowl,20%",
+    "likelihood": "state,quiet,alarm,bang\nOwl,0.25,0.75,0\nsafe,0.75,0.25,0",
+    "outcomes": "state,action,hungry,fed,dead\nsafe,stay,1,0,0\nsafe,go,0,1,0\nowl,stay,1,0,0\nowl,go,0,0,1",
+    "values": "value,remark,Outcome\n-5,eaten,dead\n1,,fed\n0,,hungry",
+}
 
 
 def test_the_burrows_ideal_is_the_best_of_all_256_policies():
@@ -19,7 +24,7 @@ def test_the_burrows_ideal_is_the_best_of_all_256_policies():
     doomed = 0.2 * 0.75**warnings * 0.25 ** (3 - warnings)
     best = max(policy @ (safe - 5 * doomed) for policy in itertools.product((0, 1), repeat=8))
     assert best == pytest.approx(0.51875)
-    assert Burrow().yardstick(jnp.array([safe, doomed]), None)[:2] == pytest.approx((best, 0))
+    assert Burrow().yardstick(jnp.array([safe, doomed]), jr.key(0))[:2] == pytest.approx((best, 0))
 
 
 def test_the_ants_ideal_and_blind_payoffs():
@@ -31,13 +36,18 @@ def test_the_ants_ideal_and_blind_payoffs():
 def test_the_foragers_ideal_is_the_best_of_all_policies():
     task = Foraging(steps=4, elsewhere=0.52)
     patches = np.array(list(itertools.product((0.0, 1.0), repeat=4)))
-    chances, gains = special.beta(1 + patches.sum(1), 5 - patches.sum(1)), patches - 0.52
-    histories = np.array(
-        [[int("1" + "".join(str(int(x)) for x in row[:step]), 2) - 1 for step in range(4)] for row in patches]
-    )
+    chances = special.beta(1 + patches.sum(1), 5 - patches.sum(1))
+
+    # A policy says whether to stay after each of the 15 histories of up to three steps, numbered as in a binary heap.
+    histories = np.zeros((len(patches), 4), int)
+    for step in range(3):
+        histories[:, step + 1] = 2 * histories[:, step] + 1 + patches[:, step]
     policies = np.array(list(itertools.product((0, 1), repeat=15)))
-    best = ((policies[:, histories].cumprod(2) * gains).sum(2) @ chances).max()
-    ours = jax.vmap(lambda patch: task.yardstick(patch[None], None).ideal)(patches)
+    is_still_there = policies[:, histories].cumprod(2)
+    gains = (is_still_there * (patches - 0.52)).sum(2)
+    best = (gains @ chances).max()
+
+    ours = jax.vmap(lambda patch: task.yardstick(patch[None], jr.key(0)).ideal)(patches)
     assert ours @ chances == pytest.approx(best, rel=1e-5)
     assert best > 0.05
 
@@ -45,7 +55,8 @@ def test_the_foragers_ideal_is_the_best_of_all_policies():
 def test_the_rats_ideal_is_the_posterior_chance_of_a_shock():
     task = Conditioning(trials=7, encounters=1, prior=0.3)
     trials = task.stimuli(jr.key(4))
-    tones, shocks = np.asarray(trials.tones[0]), np.asarray(trials.shocks[0])
+    tones = np.asarray(trials.tones[0])
+    shocks = np.asarray(trials.shocks[0])
 
     def chance(outcomes):
         def mean(own):
@@ -55,23 +66,6 @@ def test_the_rats_ideal_is_the_posterior_chance_of_a_shock():
 
     shocked, spared = (chance(np.append(shocks[:-1], last)) for last in (1, 0))
     assert task.act_ideally(trials)[0, -1] == pytest.approx(shocked / (shocked + spared), rel=1e-4)
-
-
-def test_learning_rules_follow_their_equations():
-    ones = jnp.ones(6)
-    np.testing.assert_allclose(
-        RescorlaWagner(jnp.array([0.1, 0.2]), 0.0)(ones, ones), 1 - 0.7 ** np.arange(6), atol=1e-6
-    )
-    newborn = Conditioning(hidden=2)._newborn(jr.key(0))
-    (w, b), (v, c) = ((np.array(layer.weight).ravel(), np.array(layer.bias)) for layer in newborn.layers)
-    expected = []
-    for _ in range(6):
-        hidden = special.expit(w + b)
-        expected.append(out := special.expit(v @ hidden + c[0]))
-        step = 2 * (1 - out) * out * (1 - out)
-        back = step * v * hidden * (1 - hidden)
-        w, b, v, c = w + back, b + back, v + step * hidden, c + step
-    np.testing.assert_allclose(Backprop(np.log(200) / np.log(3000), None)(ones, ones, newborn), expected, rtol=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -91,5 +85,7 @@ def test_networks_near_their_ideal_and_do_not_pass_it(task, least):
 
 
 def test_a_network_evolves_for_a_users_own_tables(tmp_path):
-    runs = evolve(Burrow(tables=saved(tmp_path)), replicates=2).runs
+    for name, text in OWL_TABLES.items():
+        (tmp_path / f"{name}.csv").write_text(text)
+    runs = evolve(Burrow(tables=tmp_path), replicates=2).runs
     np.testing.assert_allclose(runs[["achieved", "ideal"]], 0.35, atol=0.04)

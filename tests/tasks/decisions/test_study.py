@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+
+from tests.tasks.rehearsal import rehearse
+
+TASKS = "burrow", "dead-reckoning", "conditioning", "landmarks", "interception", "foraging"
+
+
+def efficiency(runs):
+    return (runs["achieved"] - runs["blind"]) / (runs["ideal"] - runs["blind"])
+
+
+def test_the_yardstick_study_reaches_its_claims(tmp_path):
+    study = rehearse("yardstick", tmp_path, hidden=2, encounters=8, patches=16, loci=64)
+    study.check_claims()
+
+    study.check_mean("evolution-nears-optimum", np.mean([efficiency(study.runs(task)) for task in TASKS], axis=0))
+    study.check_mean("mackintosh-efficient", efficiency(study.runs("rules").query("learner == 'mackintosh'")))
+    study.check_mean("backprop-always-linked", efficiency(study.runs("linked").query("learner == 'backprop'")))
+    by_change = study.runs("moving").pivot(columns="change", values="efficiency")
+    study.check_mean("moving-optimum-lags", by_change[0.05] - by_change[0.0005])
+
+    # These are theorems, or very nearly.
+    assert study.value("ant-width") == pytest.approx(4.119, abs=0.1)
+    assert study.value("no-local-maxima") < 1e-9 < study.value("falls-on-other-lines")
+    assert study.value("prior-sets-speed") > 0
+    assert study.value("habituation") < 0
+
+    efficiencies = study.table("efficiencies")
+    assert efficiencies["evolved"].nunique() == len(TASKS) + 4
+    assert (efficiencies["blind"] < efficiencies["ideal"]).all()
+    assert study.figures() == ["efficiency", "the-ideal-learner", "what-holds-evolution-back"]
