@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import jax.random as jr
 from jaxtyping import Array, ArrayLike, Bool, Float, PRNGKeyArray
 
-from evojax_sensory.networks import Circuit, CircuitState, Life, Moment, closed_loop
+from evojax_sensory.networks import Circuit, CircuitState, Moment, closed_loop
 
 SENSORS = "B_L", "B_R", "C_L", "C_R", "S"  # two for the beacon, two for the compass, and one for speed
 MOTORS = "R_L", "R_R", "F"  # to turn left, to turn right, and to go forward
@@ -111,7 +111,7 @@ def walk(
     trace: bool = False,
     ant: Ant | None = None,
     state: CircuitState | None = None,
-) -> Life[Ant]:
+) -> tuple[Ant, CircuitState]:
     """The ant and its circuit's state after a journey or, with `trace`, after each step of it.
 
     It starts at the nest with a fresh circuit, unless an `ant` and a `state` are given.

@@ -73,7 +73,7 @@ def homing_error(arena: Arena, circuit: Circuit, route: Route, key: PRNGKeyArray
 
     zero = jnp.zeros(())
     no_beacons = Journey(jnp.zeros((0, 2)), used=zero, heading=zero, frequency=zero, phase=zero, key=walk_key)
-    ants = walk(arena, circuit, no_beacons, trace=True, ant=released, state=state).body
+    ants, _ = walk(arena, circuit, no_beacons, trace=True, ant=released, state=state)
     from_release = jnp.stack([ants.x - released.x, ants.y - released.y])
     search = from_release[:, arena.steps // 4 :]  # the first quarter is left for the way there
     east, north = _busiest(search)
