@@ -102,4 +102,5 @@ def _unbiased_bits(first_half: _Confusions, second_half: _Confusions) -> Float[A
 
 def _mean_squared_errors(confusions: _Confusions) -> Float[Array, " shown"]:
     squared_errors = np.square(LOG_CONTRASTS[:, None] - LOG_CONTRASTS)
-    return (confusions * squared_errors).sum(axis=1) / confusions.sum(axis=1)
+    totals: Array = (confusions * squared_errors).sum(axis=1)
+    return totals / confusions.sum(axis=1)

@@ -37,14 +37,14 @@ def bayes_factor(counts: Counts) -> Float[Array, "*trials"]:
     return jnp.exp(_log_bayes_factor(counts))
 
 
-def belief_in_link(counts: Counts, prior: Float[ArrayLike, ""]) -> Float[Array, "*trials"]:
+def belief_in_link(counts: Counts, prior: float | Float[Array, ""]) -> Float[Array, "*trials"]:
     """The posterior probability that tone and shock are linked."""
     log_odds = _log_bayes_factor(counts) + jnp.log(prior) - jnp.log1p(-prior)
     return jax.nn.sigmoid(log_odds)
 
 
 def chance_of_shock(
-    counts: Float[Array, "*trials 4"], tones: Float[Array, "*trials"], prior: Float[ArrayLike, ""]
+    counts: Float[Array, "*trials 4"], tones: Float[Array, "*trials"], prior: float | Float[Array, ""]
 ) -> Float[Array, "*trials"]:
     """The posterior chance of a shock in the trial after these counts, given whether that has the tone."""
     tone_alone, shock_alone, both, neither = jnp.moveaxis(counts, -1, 0)

@@ -99,14 +99,14 @@ def _at(curves: Curves, corrupted: Corrupted, levels: int | slice) -> Float[np.n
 
 def _with_either_corrupted(curves: Curves, levels: int | slice) -> Float[np.ndarray, " runs"]:
     """The mean of that with the picture corrupted and with the sound corrupted."""
-    return (_at(curves, Corrupted.IMAGE, levels) + _at(curves, Corrupted.SOUND, levels)) / 2
+    return np.asarray((_at(curves, Corrupted.IMAGE, levels) + _at(curves, Corrupted.SOUND, levels)) / 2)
 
 
 def _senses_alone(examination: Examination, levels: int | slice) -> Float[np.ndarray, " runs"]:
     """The mean accuracy of the two senses' own maps, when each is corrupted so much."""
     of_images = _at(examination.accuracy["image"], Corrupted.IMAGE, levels)
     of_sounds = _at(examination.accuracy["sound"], Corrupted.SOUND, levels)
-    return (of_images + of_sounds) / 2
+    return np.asarray((of_images + of_sounds) / 2)
 
 
 def _of_muson(muson: Examination) -> list[Claim]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import jax.numpy as jnp
 import jax.random as jr
-from jaxtyping import Array, ArrayLike, Bool, Float, PRNGKeyArray
+from jaxtyping import Array, Bool, Float, PRNGKeyArray
 
 from evojax_sensory.networks import Circuit, CircuitState, Moment, closed_loop
 
@@ -24,16 +24,18 @@ _LONGEST_PERIOD = 200
 _FAR = 100.0  # a squared distance that any real approach beats
 _TINY = 1e-12
 
+_Setting = float | Float[Array, ""]  # which is traced inside compiled code
+
 
 class Arena(NamedTuple):
     """The rules of a walk. Each is the task's setting of the same name."""
 
-    compass: Float[ArrayLike, ""]
-    noise: Float[ArrayLike, ""]
-    top_speed: Float[ArrayLike, ""]
-    top_turn: Float[ArrayLike, ""]
-    beacon_radius: Float[ArrayLike, ""]
-    homing_time: Float[ArrayLike, ""]
+    compass: _Setting
+    noise: _Setting
+    top_speed: _Setting
+    top_turn: _Setting
+    beacon_radius: _Setting
+    homing_time: _Setting
     steps: int
 
 

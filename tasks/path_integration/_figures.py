@@ -98,7 +98,7 @@ def home_vector(watched: Watched, network: AbstractWired, whose: str) -> Illustr
         right.plot(watched.places[journey, :, axis], color=COLOURS[axis], label=name)
         right.plot(found.reading[journey, :, axis], color=COLOURS[axis], linestyle="--", linewidth=1)
 
-    outward_steps = np.count_nonzero(~watched.homeward[journey])
+    outward_steps = int(np.count_nonzero(~watched.homeward[journey]))
     for panel, label in ((left, "State"), (right, "Position")):
         panel.axvline(outward_steps, color="0.7", linewidth=0.8)
         panel.set(xlabel="Step", ylabel=label)
