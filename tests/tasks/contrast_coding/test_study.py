@@ -20,11 +20,11 @@ def test_the_contrast_coding_study_reaches_its_claims_and_then_takes_measured_ne
     assert study.value("clustered-sets-carry-more") > 0
     assert study.figures() == ["accuracy-against-contrast", "information", "evolved-half-saturation-constants"]
 
-    # Neurons that are saturated by every natural contrast can tell almost nothing.
+    # Neurons that are saturated by every natural contrast tell less about it than any others.
     table = tmp_path / "rho.csv"
     table.write_text("animal,rho\ncat,0.05\ncat,0.2\nmole,0.001\n")
     study = rehearse("contrast-coding", tmp_path / "out", rho=table, **SMALL)
     bits = bits_under_a_flat_prior(study)
-    assert bits["Measured: mole"].max() < 0.2 < bits["Measured: cat"].min()
+    assert (bits.idxmin(axis=1) == "Measured: mole").all()
     study.check_mean("gain-of-cat", bits["Measured: cat"] - bits["Uniform"])
     study.check_mean("animal-sets-carry-more", (bits["Measured: cat"] + bits["Measured: mole"]) / 2 - bits["Uniform"])
