@@ -4,7 +4,7 @@ from pathlib import Path
 
 from strangers import Beacon, Brightness, Echo, Tally
 
-from evojax_sensory.experiments import design_experiment
+from evojax_sensory.experiments.design import design_experiment
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 PRICES = {"costs.neurons": 4e-4, "costs.synapses": 3.65e-5, "costs.signalling": 7.42e-5}

@@ -11,7 +11,7 @@ import numpy as np
 
 from evojax_sensory import InputError, configure
 from evojax_sensory.engine import LONGEST_STRIDE, Batch, group_cells
-from evojax_sensory.experiments import design_experiment
+from evojax_sensory.experiments.design import design_experiment
 
 ALGORITHMS = ["ga", "nsga2", "map-elites", "cma-es", "sep-cma-es", "open-es", "pgpe", "gradient"]
 EFFICIENCY, GROWTH = 0.9, 1.3

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from .._configure import configure
+from ..engine import our_programs
+from ..engine import configure
 from ..costs import AMES_SHARES, Costs, Usage
 from ..errors import InputError
 from ..experiments.checks import champions_usage, name_of_prices
@@ -12,6 +13,7 @@ from ..experiments.results import Results
 from ..settings import describe_settings
 
 
+@our_programs()
 def calibrate(
     subject: TaskLike | Results,
     total: float = 0.1,
@@ -27,6 +29,7 @@ def calibrate(
     return Costs.calibrated(_payer(subject, settings).usage, total, shares)
 
 
+@our_programs()
 def calibrated_settings(subject: TaskLike | Results, total: float, settings: Mapping[str, Any]) -> dict[str, float]:
     """The prices that `calibrate` gives, by the names that they have in the task."""
     configure()

@@ -6,8 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from ..engine import our_programs
 from .._catalogue import registered_figures
-from .._configure import configure
+from ..engine import configure
 from ..errors import InputError
 from ..experiments.checks import Check, check_experiment
 from ..experiments.design import Experiment, TaskLike, design_experiment, stop_if_only_reading
@@ -16,6 +17,7 @@ from ..experiments.run import Runner
 from ..task import Task
 
 
+@our_programs()
 def check(task: TaskLike, *, settings: Mapping[str, Any] | None = None) -> list[Check]:
     """Test a task for shapes, purity, use of its keys, finite scores and agreement with plain `jax.vmap`.
 

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..engine import our_programs
 from ..experiments.design import Experiment, design_experiment
 from ..experiments.results import Results
 from ..experiments.run import ClusterRunner, Runner, status
@@ -42,6 +43,7 @@ def hand_over(cluster: ClusterRunner, extra: Sequence[str] = ()) -> bool:
     return True
 
 
+@our_programs()
 def work_on(folder: Path, shards: Sequence[str]) -> bool:
     """Do one job's part of an experiment. True if that leaves the experiment over, and so with its report."""
     experiment = design_experiment(Folder(folder).manifest_path)

@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 from typing import Unpack, overload
 
-from .._configure import configure
+from ..engine import our_programs
+from ..engine import configure
 from .._user_paths import user_path
 from ..errors import InputError, RunsFailed, notify
 from ..experiments.design import (
@@ -40,6 +41,7 @@ def evolve(
     progress: bool = True,
     **options: Unpack[RunOptions],
 ) -> Results | None: ...
+@our_programs()
 def evolve(
     task: TaskLike,
     *,

@@ -48,7 +48,7 @@ def work(folder: ResultFolder, shards: list[str], cores: int = 1, gpus: int = 0,
     import jax
 
     from .._api import work_on
-    from .._configure import configure
+    from ..engine import configure
 
     configure(cores)
     if gpus and jax.default_backend() == "cpu":

@@ -46,7 +46,7 @@ def bench(
     """Measure a task's throughput, compile time and memory on this machine."""
     import jax
 
-    from .._configure import configure
+    from ..engine import configure
     from ..experiments.checks import measure_throughput
     from ..experiments.design import design_experiment
 

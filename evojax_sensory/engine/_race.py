@@ -10,14 +10,11 @@ from jax import lax
 from jaxtyping import PyTree
 from numpy.typing import NDArray
 
-from ..compiler import PLAIN_SWITCH, Target, fused_target, plain_is_asked_for
+from ..compiler import PLAIN_SWITCH, LoopOutcome, Target, fused_target, plain_is_asked_for
 from ._batch import Batch, Slots
 from ._evolution import RunState
 from ._keys import Purpose
 from ._run import Member, Run
-
-if TYPE_CHECKING:
-    from ..compiler.gpu import LoopOutcome
 
 _CLEARLY_QUICKER = 1.2
 _MOST_DIFFERING = 0.05  # of lives. A chaotic network magnifies rounding, so a few differ by any two paths
@@ -63,7 +60,7 @@ def _in_brief(error: Exception) -> str:
     return lines[0][:_LONGEST_CAUSE] if lines else type(error).__name__
 
 
-def describe_loops(outcomes: list["LoopOutcome"]) -> str:
+def describe_loops(outcomes: list[LoopOutcome]) -> str:
     if not outcomes:
         return "A life has no loop to fuse, or it prints or calls back to Python."
     unfused = [loop for loop in outcomes if loop.obstacle]

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from ..engine import our_programs
 from ..experiments.results import Results, load
 from ..experiments.store import Folder, refresh_tables
 from ..task import Illustration
@@ -12,10 +13,10 @@ from ._page import Page, write_page
 from ._style import house_style
 
 
+@our_programs()
 def report(results: Results | str | os.PathLike[str], *, figure_format: FigureFormat = "svg") -> Path:
     """Rebuild the tables, the figures and report.html from what a result folder holds, finished or not."""
-    if not isinstance(results, Results):
-        results = load(results)
+    results = results.as_stored() if isinstance(results, Results) else load(results)
     sections.require_the_same_animals(results)
     refresh_tables(Folder(results.folder))
     with house_style():

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from ..engine import our_programs
 from ..errors import InputError, NotFinished, RunsFailed, notify
 from ..experiments._diagnosis import explained
 from ..experiments.results import Results
@@ -22,6 +23,7 @@ _FINDINGS_COLUMNS = "claim", "value", "low", "high", "expected", "verdict"
 _NO_DATA = Estimate(math.nan, math.nan, math.nan)
 
 
+@our_programs()
 def conclude(
     folder: Path, study: StudyLike | None = None, figure_format: FigureFormat = "svg", allow_changed: bool = False
 ) -> pd.DataFrame:

@@ -7,7 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from .._conducting import conduct, hand_over
+from ..engine import our_programs
+from .._api import conduct, hand_over
 from .._user_paths import user_path
 from ..errors import InputError
 from ..experiments.design import Experiment, source_of, stop_if_only_reading
@@ -19,6 +20,7 @@ from ._designing import StudyLike, design_arms, make_study
 from ._study import Study
 
 
+@our_programs()
 def run_study(
     study: StudyLike,
     out: str | os.PathLike[str],

@@ -11,7 +11,7 @@ import pytest
 
 from evojax_sensory import Notice, Results, Score
 from evojax_sensory._catalogue import registered
-from evojax_sensory.engine import Run, _evolution
+from evojax_sensory.engine import Run, _keys
 from evojax_sensory.errors import RunsFailed
 from evojax_sensory.reports import median_run, paired_difference
 from evojax_sensory.studies import Arm, Study, _running, for_finished, run_study
@@ -29,11 +29,11 @@ def doom_one_replicate_of_each_arm(monkeypatch):
     replicates = itertools.cycle(range(REPLICATES))
 
     def doomed_runner(experiment, folder):
-        doomed_key = _evolution.run_key(jnp.uint32(0), jnp.uint32(next(replicates)))
+        doomed_key = _keys.run_key(jnp.uint32(0), jnp.uint32(next(replicates)))
         doomed_words = np.asarray(jr.key_data(doomed_key))
 
         def failing_step(run, state):
-            first_key = jr.split(jr.wrap_key_data(doomed_words), (len(run.tasks), len(_evolution.Purpose)))[0, 0]
+            first_key = jr.split(jr.wrap_key_data(doomed_words), (len(run.tasks), len(_keys.Purpose)))[0, 0]
             is_doomed = (jr.key_data(run.keys[FOCAL][0]) == jr.key_data(first_key)).all()
             after, record = step(run, state)
             return after._replace(failed=after.failed | (is_doomed & (state.generation == 1))), record

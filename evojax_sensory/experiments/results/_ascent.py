@@ -9,6 +9,7 @@ import jax.random as jr
 from jax import lax
 from jaxtyping import Array, Float, PRNGKeyArray, PyTree
 
+from ...engine import our_programs
 from ...task import StimulusRange
 
 _STARTS = 8
@@ -27,6 +28,7 @@ class _Climb(NamedTuple):
     best_response: Float[Array, ""]
 
 
+@our_programs()
 def strongest_stimulus(
     respond: Callable[[Float[Array, "*shape"]], Float[Array, ""]],
     within: StimulusRange,

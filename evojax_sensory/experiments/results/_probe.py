@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from jaxtyping import Array, ArrayLike, Int, PyTree, Shaped
 
+from ...engine import our_programs
 from ...engine import population_map
 from ...errors import InputError
 from ...evolution import Anatomy
@@ -49,6 +50,7 @@ def stimuli_in(files: Sequence[Path]) -> Stimuli:
     return read
 
 
+@our_programs()
 def play(
     animals: StoredAnimals, stimuli: Stimuli, runs: Sequence[int], whole_population: bool, generation: int | None
 ) -> pd.DataFrame:

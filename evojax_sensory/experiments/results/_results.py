@@ -1,10 +1,12 @@
 """`Results`, through which users read a result folder: its tables, and the evolved animals."""
 
+import copy
+import functools
 import os
 import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -14,12 +16,12 @@ from numpy.typing import ArrayLike
 from ..._user_paths import user_path
 from ...errors import InputError
 from ...task import FOCAL
+from ..design import TaskLike
 from ..store import ARCHIVE, FRONT, Arrays, Folder, StoredRuns
 from ._animals import RunNumber, StoredAnimals
 from ._display import as_html
 from ._individuals import Individuals
 from ._probe import Stimuli, play, stimuli_in
-from ._restoring import TaskLike
 from ._stored_tasks import StoredTasks
 from ._strongest import Strongest, search
 from ._tables import Tables
@@ -31,7 +33,7 @@ if TYPE_CHECKING:
 class Results:
     """What `evolve` and `load` return. Files are read when they are first needed.
 
-    Every table that it gives is the caller's own copy. To add a column, keep one: `runs = results.runs`.
+    `runs` and `history` are yours to add to. That changes neither the folder, nor its report, nor its animals.
 
     Attributes:
         folder: where the results are.
@@ -57,12 +59,12 @@ class Results:
         self._tasks = StoredTasks(self._stored, task, allow_changed, task_is_known)
         self._animals = StoredAnimals(self._stored, self._tasks, self._tables)
 
-    @property
+    @functools.cached_property
     def runs(self) -> pd.DataFrame:
         """A row for each run: its replicate, swept settings, generations, and its champion's fresh scores."""
         return self._tables.runs()
 
-    @property
+    @functools.cached_property
     def history(self) -> "xr.Dataset":
         """Best and mean scores and genetic diversity by `run` and `generation`, and the champions' genes.
 
@@ -220,6 +222,13 @@ class Results:
         """
         start = user_path(like) if like else None
         return search(self._animals, self._chosen(runs), output, start, same_total)
+
+    def as_stored(self) -> Self:
+        """The same results, without any edits that were made to `runs` or `history`."""
+        unedited = copy.copy(self)
+        for table in ("runs", "history"):
+            vars(unedited).pop(table, None)
+        return unedited
 
     def save(self, out: str | os.PathLike[str]) -> Path:
         """Copy the results to a new or empty folder. Those of `evolve` without `out` are otherwise temporary."""

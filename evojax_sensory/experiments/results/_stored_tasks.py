@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Mapping
 
+from ...engine import our_programs
 from ...errors import InputError, TaskChanged, notify
 from ...task import Task
 from .._diagnosis import explained
@@ -47,6 +48,7 @@ class StoredTasks:
             self._probing_is_checked = True
         return task
 
+    @our_programs()
     def _recognised(self, run: int) -> Task:
         try:
             task = self._restored(run, staged={})

@@ -10,6 +10,7 @@ import jax.random as jr
 import numpy as np
 from jaxtyping import Array, Float, PyTree
 
+from ...engine import our_programs
 from ...errors import InputError, unknown_name
 from ...task import StimulusRange, Task
 from .._diagnosis import explained
@@ -37,6 +38,7 @@ class _Peak(NamedTuple):
     response: Float[Array, ""]
 
 
+@our_programs()
 def search(
     animals: StoredAnimals, runs: Sequence[int], output: str | None, like: Path | None, same_total: bool
 ) -> list[Strongest]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from evojax_sensory import InputError, Notice, evolve, load, show
+from evojax_sensory import report, InputError, Notice, evolve, load, show
 from evojax_sensory.task import EvolvedRuns
 from tests.toys import Peak, Template
 
@@ -51,14 +51,16 @@ def test_runs_are_tabled_by_cell(swept):
         swept.by_cell(np.zeros(8))
 
 
-def test_edits_to_the_runs_stay_with_whoever_made_them(swept):
-    runs = swept.runs
-    runs.loc[0, "fitness"] = 99.0
-    runs["added"] = 1
-    cell = swept.runs_by_cell()[0]
-    cell.loc[0, "error"] = 99.0
-    swept.by_cell("luck")[:] = 99.0
-    pd.testing.assert_frame_equal(swept.runs, pd.read_csv(swept.folder / "runs.csv"))
+def test_edits_to_the_runs_last_but_reach_no_report(swept):
+    page = report(swept).read_text()
+    results = load(swept.folder, task=swept.task())
+    results.runs.loc[0, "fitness"] = 99.0
+    results.runs["added"] = 1
+    results.by_cell("luck")[:] = 99.0
+    assert (results.by_cell("added") == 1).all()
+    assert (results.runs["luck"] != 99).all()
+    assert report(results).read_text() == page
+    pd.testing.assert_frame_equal(results.as_stored().runs, pd.read_csv(swept.folder / "runs.csv"))
 
 
 @pytest.mark.parametrize("is_large", [False, True])
@@ -75,7 +77,7 @@ def test_edits_to_the_history_stay_with_whoever_made_them(swept, monkeypatch, is
     del history["diversity"]
     history.attrs["seconds"] = -1
     history.close()
-    assert results.history.identical(swept.history)
+    assert results.as_stored().history.identical(swept.history)
     assert results.finished == list(range(12))
 
     own = results.history.copy(deep=True)
@@ -132,7 +134,7 @@ def test_a_notebook_shows_the_curves_and_keeps_a_users_text_as_text():
 
 def test_unsaved_runs_outlive_their_results_only_if_they_took_long(monkeypatch):
     brief = evolve(Peak(), generations=1, replicates=1).folder
-    monkeypatch.setattr("evojax_sensory._unsaved.WORTH_KEEPING_SECONDS", 0)
+    monkeypatch.setattr("evojax_sensory._api._unsaved.WORTH_KEEPING_SECONDS", 0)
     with pytest.warns(Notice, match="are kept in"):
         lasting = evolve(Peak(), generations=1, replicates=1).folder
     gc.collect()
