@@ -7,3 +7,6 @@
 - `design` resolves settings, sweeps and task files into an `Experiment`.
 - `store` knows the folder and its format.
 """
+
+from .results import Results as Results, load as load, strongest_stimulus as strongest_stimulus
+from .run import Slurm as Slurm, status as status

@@ -14,7 +14,6 @@ A loop goes through these steps, and the files can be read in the same order:
 Steps 2 to 4 may raise `NotFusable`, and the loop is then left to XLA.
 """
 
-from .._launcher import AbstractLauncher as AbstractLauncher, LoopOutcome as LoopOutcome
 from ._cuda import CudaLauncher as CudaLauncher
 from ._fusion import loop_outcomes as loop_outcomes, with_fused_loops as with_fused_loops
 from ._host import HostLauncher as HostLauncher

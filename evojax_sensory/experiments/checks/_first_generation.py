@@ -6,7 +6,7 @@ import equinox as eqx
 import jax.random as jr
 from jaxtyping import PRNGKeyArray, PyTree
 
-from ...engine import Run, jit_for_one_call
+from ...engine import Member, Run, jit_for_one_call
 from ...evolution import Genes
 from ...task import Score
 
@@ -27,7 +27,7 @@ class FirstGeneration:
     def stimuli(self, key: PRNGKeyArray) -> PyTree:
         return self._run.stimuli(self._role, self._state, key)
 
-    def live(self, member: tuple[Genes, PRNGKeyArray], stimuli: PyTree) -> Score:
+    def live(self, member: Member, stimuli: PyTree) -> Score:
         return self._run.live(self._role, self._state, member, stimuli)
 
     def methods(self) -> dict[str, Method]:
@@ -43,4 +43,4 @@ class FirstGeneration:
         }
 
     def _score_of_first(self, stimuli: PyTree, key: PRNGKeyArray) -> Score:
-        return self.live((self.genes.of(0), key), stimuli)
+        return self.live(Member(self.genes.of(0), key), stimuli)

@@ -8,7 +8,7 @@ import jax
 import jax.random as jr
 from jax.extend import core
 
-from ...engine import Run
+from ...engine import Member, Run
 from ...task import Score
 from .._diagnosis import own_files
 
@@ -43,7 +43,7 @@ def _one_life_in_each_role(run: Run) -> list[Score]:
     key = jr.key(0)
     scores = []
     for role, population in state.populations.items():
-        first_founder = (population.genes.of(0), key)
+        first_founder = Member(population.genes.of(0), key)
         scores.append(run.live(role, state, first_founder, run.stimuli(role, state, key)))
     return scores
 

@@ -3,6 +3,5 @@
 from ._animals import RunNumber as RunNumber
 from ._ascent import strongest_stimulus as strongest_stimulus
 from ._individuals import Individuals as Individuals
-from ._restoring import TaskLike as TaskLike
 from ._results import Results as Results, load as load
 from ._strongest import Strongest as Strongest

@@ -8,10 +8,9 @@ from typing import Any
 from ...errors import InputError, listed
 from ...settings import Described, declared_settings, derived_names, describe_settings, with_settings
 from ...task import Task, with_inputs, without_inputs
-from ..design import as_file, find_task, former_values
+from ..design import TaskLike, as_file, find_task, former_values
 from ..store import Arrays, StoredRuns, as_toml_value, from_toml_value, is_plain
 
-TaskLike = Task | type[Task] | str | os.PathLike[str]
 
 Template = Task | type[Task]
 """What the stored settings are applied to: a task that the user made, or only its class."""

@@ -9,7 +9,8 @@ from ...task import Task
 from .._diagnosis import explained
 from ..identity import Recognition
 from ..store import StoredRuns
-from ._restoring import TaskLike, Template, class_of, find_template, restore_task
+from ..design import TaskLike
+from ._restoring import Template, class_of, find_template, restore_task
 
 
 class StoredTasks:
