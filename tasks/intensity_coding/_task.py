@@ -110,6 +110,8 @@ class IntensityCoding(Task):
         return {"output": individual.respond(stimulus).output[0], "total_rate": individual.rates(stimulus).sum()}
 
 
-def _between(low: Float[ArrayLike, ""], high: Float[ArrayLike, ""], shares: Float[Array, " n"]) -> Float[Array, " n"]:
+def _between(
+    low: float | Float[Array, ""], high: float | Float[Array, ""], shares: Float[Array, " n"]
+) -> Float[Array, " n"]:
     """The values that lie these shares of the way from `low` to `high`."""
     return low + shares * (high - low)
