@@ -7,8 +7,13 @@ from .errors import (
     TaskChanged as TaskChanged,
     notify as notify,
 )
-from .experiments import Results as Results, load as load, strongest_stimulus as strongest_stimulus
-from .experiments import Slurm as Slurm, status as status
+from .experiments import (
+    Results as Results,
+    Slurm as Slurm,
+    load as load,
+    status as status,
+    strongest_stimulus as strongest_stimulus,
+)
 from .genes import Bits as Bits, Choice as Choice, Fixed as Fixed, Real as Real
 from .reports import report as report, show as show
 from .settings import derived as derived, setting as setting

@@ -3,9 +3,8 @@
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from ..engine import our_programs
-from ..engine import configure
 from ..costs import AMES_SHARES, Costs, Usage
+from ..engine import configure, our_programs
 from ..errors import InputError
 from ..experiments.checks import champions_usage, name_of_prices
 from ..experiments.design import TaskLike, design_experiment, founders_usage

@@ -6,9 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ..engine import our_programs
 from .._catalogue import registered_figures
-from ..engine import configure
+from ..engine import configure, our_programs
 from ..errors import InputError
 from ..experiments.checks import Check, check_experiment
 from ..experiments.design import Experiment, TaskLike, design_experiment, stop_if_only_reading

@@ -8,10 +8,8 @@ from ..engine import our_programs
 from ..experiments.design import Experiment, design_experiment
 from ..experiments.results import Results
 from ..experiments.run import ClusterRunner, Runner, status
-from ..experiments.store import Folder
+from ..experiments.store import FOREVER, Folder
 from ._progress import progress_display
-
-_WAIT_FOR_EVER = -1
 
 
 def conduct(runner: Runner, progress: bool, title: str) -> None:
@@ -51,7 +49,7 @@ def work_on(folder: Path, shards: Sequence[str]) -> bool:
     plans = [plan for plan in runner.folder.shards(runner.manifest) if plan.name in shards]
     with progress_display(runner.manifest.name) as show:
         runner.run_shards(plans, show)
-    with runner.folder.lock(patience=_WAIT_FOR_EVER):
+    with runner.folder.lock(patience=FOREVER):
         is_over = status(folder, ask_slurm=False).is_over
         if is_over:
             write_report(experiment, folder)

@@ -4,9 +4,8 @@ import os
 from pathlib import Path
 from typing import Unpack, overload
 
-from ..engine import our_programs
-from ..engine import configure
 from .._user_paths import user_path
+from ..engine import configure, our_programs
 from ..errors import InputError, RunsFailed, notify
 from ..experiments.design import (
     Experiment,

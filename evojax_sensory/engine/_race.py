@@ -1,7 +1,7 @@
 """Decides whether a batch takes the fused path. No kernel is trusted until it has been checked on the card in hand."""
 
 import time
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.random as jr

@@ -5,6 +5,7 @@ from ._configurable import (
     Configurable as Configurable,
     Declared as Declared,
     declared_settings as declared_settings,
+    kind_of as kind_of,
     kinds_of as kinds_of,
 )
 from ._dotted_names import (

@@ -124,6 +124,11 @@ def declared_settings(cls: type) -> types.MappingProxyType[str, Declared]:
     return types.MappingProxyType(found)
 
 
+def kind_of(part: Configurable) -> str:
+    """The name by which it is asked for, or else that of its class."""
+    return getattr(part, "kind", type(part).__qualname__)
+
+
 def kinds_of(cls: type[C]) -> dict[str, type[C]]:
     """The subclasses that can be asked for by name."""
     found = {cls.kind: cls} if "kind" in vars(cls) else {}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from ..errors import InputError, unknown_name
-from ._configurable import C, Configurable, Declared, declared_settings
+from ._configurable import C, Configurable, Declared, declared_settings, kind_of
 
 _Subject = Configurable | type[Configurable]  # a class stands for its defaults
 
@@ -24,7 +24,7 @@ def describe_settings(subject: _Subject) -> dict[str, Described]:
             found[name] = Described(value, declared)
             continue
         if declared.kinds:
-            found[name] = Described(getattr(value, "kind", type(value).__qualname__), declared)
+            found[name] = Described(kind_of(value), declared)
         for inner_name, described in describe_settings(value).items():
             found[f"{name}.{inner_name}"] = described
     return found

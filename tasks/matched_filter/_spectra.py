@@ -13,10 +13,10 @@ _LEAST_HEARD = 0.9  # the share of a call's energy that should lie in the model'
 
 
 def call_spectra(
-    file: Path, hertz: Float[np.ndarray, " bins"], shortest_s: float | None
+    file: Path, hertz: Float[np.ndarray, " bins"], shortest_call_s: float | None
 ) -> list[Float[np.ndarray, " bins"]]:
     """Each call's share of its energy per Hz."""
-    _, calls = read_calls(file, shortest_s=shortest_s)
+    _, calls = read_calls(file, shortest_call_s=shortest_call_s)
     outside = sum(call.share_within(hertz[0], hertz[-1]) < _LEAST_HEARD for call in calls)
     if outside:
         notify(
@@ -28,12 +28,12 @@ def call_spectra(
 
 @read_once
 def mean_call_spectrum(
-    path: Path, hertz: Float[np.ndarray, " bins"], shortest_s: float | None
+    path: Path, hertz: Float[np.ndarray, " bins"], shortest_call_s: float | None
 ) -> Float[np.ndarray, " bins"]:
     """The mean over the calls in a recording or a folder. It is read-only, since the cells of a sweep share it."""
     spectra = []
     for file in sound_files(path):
-        spectra += call_spectra(file, hertz, shortest_s)
+        spectra += call_spectra(file, hertz, shortest_call_s)
     mean = np.asarray(np.mean(spectra, axis=0))
     heard = np.trapezoid(mean, hertz)
     if heard < _LEAST_HEARD:

@@ -12,7 +12,8 @@ import pytest
 
 from evojax_sensory import InputError, Notice, Score, configure, evolve
 from evojax_sensory.engine import Batch, _compile_cache, group_cells, our_programs
-from evojax_sensory.experiments import design_experiment, measure_throughput
+from evojax_sensory.experiments.checks import measure_throughput
+from evojax_sensory.experiments.design import design_experiment
 from tests.toys import Peak
 
 

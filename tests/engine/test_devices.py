@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 from evojax_sensory import evolve, load
+from evojax_sensory._catalogue import registered
 from evojax_sensory.compiler import Target
 from evojax_sensory.engine import Batch, _batch, group_cells
-from evojax_sensory.experiments import design_experiment, registered
+from evojax_sensory.experiments.design import design_experiment
 
 SMALL = {"steps": 10, "features": 3, "context": 3, "bands": 4}
 

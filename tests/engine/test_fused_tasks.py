@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from evojax_sensory._catalogue import registered
 from evojax_sensory.compiler import Target
 from evojax_sensory.engine import Batch, group_cells
 from evojax_sensory.engine._keys import Purpose
-from evojax_sensory.experiments import design_experiment, registered
+from evojax_sensory.experiments.design import design_experiment
 from tests.compiler.kernels import FUSED
 
 PLAIN = Target("gpu", plain=True)

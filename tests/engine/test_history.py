@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from evojax_sensory import InputError, Notice, Score, Task, evolve, load
-from evojax_sensory.experiments import design_experiment
+from evojax_sensory.experiments.design import design_experiment
 from tests.toys import Peak, assert_identical
 
 HISTORY = {

@@ -12,7 +12,8 @@ import numpy as np
 import pytest
 
 from evojax_sensory import InputError, TaskChanged, load
-from evojax_sensory.experiments import Runner, design_experiment
+from evojax_sensory.experiments.design import design_experiment
+from evojax_sensory.experiments.run import Runner
 
 ALGORITHMS = {
     "bit-matching": "ga",

@@ -9,7 +9,9 @@ import pytest
 import soundfile
 
 from evojax_sensory import load, report, status
-from evojax_sensory.experiments import FORMAT, Runner, design_experiment
+from evojax_sensory.experiments.design import design_experiment
+from evojax_sensory.experiments.run import Runner
+from evojax_sensory.experiments.store import FORMAT
 from evojax_sensory.senses import FrogCall
 
 

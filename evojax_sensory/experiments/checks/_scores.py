@@ -7,7 +7,7 @@ import jax.random as jr
 import numpy as np
 from jaxtyping import PRNGKeyArray
 
-from ...engine import population_map
+from ...engine import Member, population_map
 from ...task import Score
 from ._first_generation import FirstGeneration
 from ._verdicts import Check, verdict
@@ -27,7 +27,7 @@ def _rounds_of_scores(founders: FirstGeneration, lives: Callable[..., Score]) ->
 
     def one_round(key: PRNGKeyArray) -> Score:
         stimuli_key, life_key = jr.split(key)
-        members = (founders.genes, jr.split(life_key, founders.count))
+        members = Member(founders.genes, jr.split(life_key, founders.count))
         return lives(members, founders.stimuli(stimuli_key))
 
     all_rounds = jax.jit(lambda keys: jax.lax.map(one_round, keys))
@@ -37,7 +37,7 @@ def _rounds_of_scores(founders: FirstGeneration, lives: Callable[..., Score]) ->
 
 def _check_finite(scores: Score) -> Check:
     faults = []
-    for name, values in {"fitness": scores.fitness, **scores.measures}.items():
+    for name, values in scores.columns.items():
         share = 1 - np.isfinite(values).mean()
         if share > 0:
             faults.append(

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...engine import Evolution, History
 from ...evolution import AbstractAlgorithm
-from ...settings import Configurable
+from ...settings import Configurable, kind_of
 from ...task import Task
 from ..store import RunNumbering
 from ._options import Schedule
@@ -50,7 +50,7 @@ class Setup:
         It is `dataclasses.MISSING` if this cell has no such setting, as when it is that of another cell's algorithm.
         """
         if name == ALGORITHM and not declares(self.task, ALGORITHM):
-            return getattr(self.algorithm, "kind", type(self.algorithm).__qualname__)
+            return kind_of(self.algorithm)
         address = self.owners.address_of(name)
         if address is None:
             return dataclasses.MISSING

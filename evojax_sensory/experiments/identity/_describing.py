@@ -8,8 +8,7 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 
-from ...evolution import AbstractAlgorithm
-from ...settings import Configurable, describe_settings
+from ...settings import Configurable, describe_settings, kind_of
 from ..design import Experiment, summary_of
 from ..store import FULL_PRECISION, Manifest, Provenance, as_toml_value, is_plain
 from ._environment import environment
@@ -51,7 +50,7 @@ def _provenance(experiment: Experiment, founders_digest: str | None) -> Provenan
         float=jnp.dtype(jnp.result_type(float)).name,
         products=matmul_precision(),
         versions=environment(experiment.source).versions,
-        algorithm_revisions={_kind_of(setup.algorithm): setup.algorithm.revision for setup in experiment.setups},
+        algorithm_revisions={kind_of(setup.algorithm): setup.algorithm.revision for setup in experiment.setups},
         units=_units(experiment),
         inputs=_inputs(experiment),
         python_settings=python_settings,
@@ -71,12 +70,7 @@ def _algorithm_table(experiment: Experiment) -> dict[str, Any]:
     is_the_tasks_setting = "algorithm" in describe_settings(base.task)
     if "algorithm" in _swept_everywhere(experiment) and not is_the_tasks_setting:
         return {}
-    return {"kind": _kind_of(base.algorithm), **_plain_settings(base.algorithm)}
-
-
-def _kind_of(algorithm: AbstractAlgorithm) -> str:
-    """`Setup.value_of("algorithm")` would give the task's setting of that name, if it has one."""
-    return getattr(algorithm, "kind", type(algorithm).__qualname__)
+    return {"kind": kind_of(base.algorithm), **_plain_settings(base.algorithm)}
 
 
 def _swept_everywhere(experiment: Experiment) -> set[str]:

@@ -9,7 +9,7 @@ import jax.random as jr
 from jaxtyping import ArrayLike, PRNGKeyArray, PyTree
 
 from ...compiler import Target
-from ...engine import Evolution, History, Run, RunState, column
+from ...engine import Evolution, History, Member, Run, RunState, column
 from ...evolution import Anatomy, GeneticAlgorithm
 from ...task import Task
 
@@ -39,7 +39,7 @@ def parts_of_life(evolution: Evolution, anatomies: Mapping[str, Anatomy], state:
     for role in run.tasks:
         stimuli = run.stimuli(role, state, stimuli_key)
         genes = state.populations[role].genes.of(0)
-        score = run.live(role, state, (genes, life_key), stimuli)
+        score = run.live(role, state, Member(genes, life_key), stimuli)
         parts[column(role, "stimuli")] = _arrays(stimuli)
         for name, value in {"fitness": score.fitness, **score.measures}.items():
             parts[column(role, f"score ({name})")] = [value]

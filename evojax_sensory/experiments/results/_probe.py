@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 from jaxtyping import Array, ArrayLike, Int, PyTree, Shaped
 
-from ...engine import our_programs
-from ...engine import population_map
+from ...engine import our_programs, population_map
 from ...errors import InputError
 from ...evolution import Anatomy
 from ...task import Task

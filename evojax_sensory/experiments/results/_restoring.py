@@ -11,7 +11,6 @@ from ...task import Task, with_inputs, without_inputs
 from ..design import TaskLike, as_file, find_task, former_values
 from ..store import Arrays, StoredRuns, as_toml_value, from_toml_value, is_plain
 
-
 Template = Task | type[Task]
 """What the stored settings are applied to: a task that the user made, or only its class."""
 

@@ -7,9 +7,9 @@ from ...engine import our_programs
 from ...errors import InputError, TaskChanged, notify
 from ...task import Task
 from .._diagnosis import explained
+from ..design import TaskLike
 from ..identity import Recognition
 from ..store import StoredRuns
-from ..design import TaskLike
 from ._restoring import Template, class_of, find_template, restore_task
 
 

@@ -15,19 +15,19 @@ _BROADBAND_SHARE = 0.03  # of a pulse's peak power, which a click has at most au
 
 
 def find_calls(
-    sound: Sound, low_hz: float | None = None, high_hz: float | None = None, shortest_s: float | None = None
+    sound: Sound, low_hz: float | None = None, high_hz: float | None = None, shortest_call_s: float | None = None
 ) -> list[Call]:
     """The calls of the loudest animal, in order. They are looked for above 150 Hz, or between the frequencies given.
 
-    A call lasts at least `shortest_s`, and notes that are under 10/3 of that apart belong to one call.
+    A call lasts at least `shortest_call_s`, and notes that are under 10/3 of that apart belong to one call.
     By default it is 30 ms, or 2 ms if the loudest animal calls in ultrasound.
     """
     if low_hz is None:
         low_hz = LOWEST_HZ
     if not high_hz:
         high_hz = np.inf
-    calls = _calls_lasting(shortest_s or SHORTEST_CALL_S, sound, low_hz, high_hz)
-    if shortest_s is not None or sound.rate <= _FULL_RANGE_RATE:
+    calls = _calls_lasting(shortest_call_s or SHORTEST_CALL_S, sound, low_hz, high_hz)
+    if shortest_call_s is not None or sound.rate <= _FULL_RANGE_RATE:
         return calls
 
     brief_sounds = _calls_lasting(_SHORTEST_PULSE_S, sound, max(low_hz, _ULTRASOUND_HZ), high_hz)
@@ -39,9 +39,9 @@ def find_calls(
     return pulses if _greatest_power(pulses) > _greatest_power(audible) else calls
 
 
-def _calls_lasting(shortest_s: float, sound: Sound, low_hz: float, high_hz: float) -> list[Call]:
+def _calls_lasting(shortest_call_s: float, sound: Sound, low_hz: float, high_hz: float) -> list[Call]:
     """As a bat detector does, this slows the sound down until the shortest call is of an ordinary length."""
-    slowed_rate = max(1, round(sound.rate * shortest_s / SHORTEST_CALL_S))
+    slowed_rate = max(1, round(sound.rate * shortest_call_s / SHORTEST_CALL_S))
     expansion = sound.rate / slowed_rate
     slowed_calls = detect_calls(Sound(sound.samples, slowed_rate), low_hz / expansion, high_hz / expansion)
     return [_sped_up(call, expansion) for call in slowed_calls]

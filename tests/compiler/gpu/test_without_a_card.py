@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from evojax_sensory.experiments import registered
+from evojax_sensory._catalogue import registered
 from tests.compiler.kernels import HAS_NVRTC
 
 pytestmark = [

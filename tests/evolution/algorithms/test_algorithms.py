@@ -9,7 +9,8 @@ import pytest
 
 from evojax_sensory import Bits, Choice, InputError, Real, Score, Task, evolve, load
 from evojax_sensory.evolution import AbstractAlgorithm
-from evojax_sensory.experiments import Runner, design_experiment
+from evojax_sensory.experiments.design import design_experiment
+from evojax_sensory.experiments.run import Runner
 from evojax_sensory.settings import kinds_of
 
 KINDS = ["ga", "nsga2", "map-elites", "cma-es", "sep-cma-es", "open-es", "pgpe", "gradient"]

@@ -6,7 +6,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from evojax_sensory import InputError, Notice, Real, Score, Task, evolve, load, report
-from evojax_sensory.experiments import design_experiment
+from evojax_sensory.experiments.design import design_experiment
 from tests.toys import Peak, Spender, assert_identical
 
 

@@ -4,7 +4,8 @@ import json
 from pathlib import Path
 
 from evojax_sensory import load
-from evojax_sensory.experiments import Runner, design_experiment
+from evojax_sensory.experiments.design import design_experiment
+from evojax_sensory.experiments.run import Runner
 
 FILES = {
     "moth.py": """

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from evojax_sensory import InputError, Notice, TaskChanged, load, report
-from evojax_sensory.experiments import design_experiment
+from evojax_sensory.experiments.design import design_experiment
 from evojax_sensory.experiments.store import Shard
 from tests.experiments.identity import projects
 from tests.experiments.identity.projects import CHANGES_OF_EVOLUTION, CHANGES_OF_LIFE, HARMLESS, REFACTORED

@@ -25,7 +25,8 @@ from evojax_sensory import (
     setting,
 )
 from evojax_sensory.evolution import AbstractSelection, GeneticAlgorithm
-from evojax_sensory.experiments import Runner, design_experiment, find_task
+from evojax_sensory.experiments.design import design_experiment, find_task
+from evojax_sensory.experiments.run import Runner
 from tests.experiments.identity import projects
 from tests.experiments.identity.projects import as_if_upgraded
 from tests.toys import Peak

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from evojax_sensory import report, InputError, Notice, evolve, load, show
+from evojax_sensory import InputError, Notice, evolve, load, report, show
 from evojax_sensory.task import EvolvedRuns
 from tests.toys import Peak, Template
 

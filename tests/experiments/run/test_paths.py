@@ -16,7 +16,7 @@ from jax import lax
 
 from evojax_sensory import InputError, Notice, Score, Task, check, evolve, population_map
 from evojax_sensory.compiler import Target, _detection, _options
-from evojax_sensory.compiler.gpu import AbstractLauncher
+from evojax_sensory.compiler._launcher import AbstractLauncher
 from evojax_sensory.engine import _batch, _race
 from evojax_sensory.experiments.checks import measure_throughput
 from evojax_sensory.experiments.design import design_experiment

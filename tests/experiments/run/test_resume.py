@@ -11,9 +11,10 @@ import numpy as np
 import pytest
 
 from evojax_sensory import InputError, Notice, Score, evolve, load, status
-from evojax_sensory.experiments import Folder, Runner, design_experiment
+from evojax_sensory.experiments.design import design_experiment
+from evojax_sensory.experiments.run import Runner
 from evojax_sensory.experiments.run._hardware import Hardware
-from evojax_sensory.experiments.store import _history_file, _tables
+from evojax_sensory.experiments.store import Folder, _history_file, _tables
 from tests.toys import Peak, Template, assert_identical, files_in
 
 ROOT = Path(__file__).parents[3]

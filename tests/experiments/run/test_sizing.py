@@ -10,8 +10,8 @@ import pytest
 
 from evojax_sensory import InputError, Notice, Score, Slurm, load
 from evojax_sensory.engine import _batch
-from evojax_sensory.experiments import Runner, design_experiment
-from evojax_sensory.experiments.run import _hardware
+from evojax_sensory.experiments.design import design_experiment
+from evojax_sensory.experiments.run import Runner, _hardware
 from evojax_sensory.experiments.run._hardware import Hardware
 from tests.toys import Peak, assert_identical
 

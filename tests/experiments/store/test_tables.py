@@ -3,7 +3,8 @@
 import pytest
 
 from evojax_sensory import Score, load
-from evojax_sensory.experiments import Runner, design_experiment
+from evojax_sensory.experiments.design import design_experiment
+from evojax_sensory.experiments.run import Runner
 from tests.toys import Peak
 
 

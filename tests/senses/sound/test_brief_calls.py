@@ -73,7 +73,7 @@ def test_brief_audible_calls_are_found_by_the_setting_that_the_refusal_names(tmp
     soundfile.write(path := tmp_path / "ticks.wav", scene(sweep(4200, 3800, 0.008, 44_100), onsets, 44_100), 44_100)
     with pytest.raises(InputError, match="shortest_call_s"):
         Tungara(call=path)
-    _, calls = read_calls(path, shortest_s=0.004)
+    _, calls = read_calls(path, shortest_call_s=0.004)
     np.testing.assert_allclose(spans(calls), np.transpose([onsets, onsets + 0.008]), atol=0.0015)
     task = Tungara(call=path, shortest_call_s=0.004)
     assert len(task.sonograms) == len(task.read_probe(path)) == 3

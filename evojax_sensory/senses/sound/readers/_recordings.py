@@ -65,16 +65,16 @@ def sound_files(path: Path) -> list[Path]:
 
 
 def read_calls(
-    file: Path, low_hz: float | None = None, high_hz: float | None = None, shortest_s: float | None = None
+    file: Path, low_hz: float | None = None, high_hz: float | None = None, shortest_call_s: float | None = None
 ) -> tuple[Sound, list[Call]]:
     """A recording and its calls, of which there must be one. The other arguments are those of `find_calls`."""
     sound = read_sound(file)
     if np.ptp(sound.samples) == 0:
         raise InputError(f"{file} is silent. Give a recording with at least one call in it.")
-    calls = find_calls(sound, low_hz, high_hz, shortest_s)
+    calls = find_calls(sound, low_hz, high_hz, shortest_call_s)
     if not calls:
         where = "in it" if low_hz is None and high_hz is None else "between low_hz and high_hz"
-        shortest_ms = 1000 * (shortest_s or SHORTEST_CALL_S)
+        shortest_ms = 1000 * (shortest_call_s or SHORTEST_CALL_S)
         raise InputError(
             f"No call was found in {file}: nothing {where} stands out from its background for "
             f"{shortest_ms:g} ms. Give a clearer recording or, for briefer calls, "
