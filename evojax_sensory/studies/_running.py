@@ -9,7 +9,7 @@ import pandas as pd
 
 from .._api import conduct, hand_over
 from .._user_paths import user_path
-from ..engine import our_programs
+from ..engine import configure, our_programs
 from ..errors import InputError
 from ..experiments.design import Experiment, source_of, stop_if_only_reading
 from ..experiments.run import ClusterRunner, Runner, Slurm

@@ -41,7 +41,7 @@ def parts_of_life(evolution: Evolution, anatomies: Mapping[str, Anatomy], state:
         genes = state.populations[role].genes.of(0)
         score = run.live(role, state, Member(genes, life_key), stimuli)
         parts[column(role, "stimuli")] = _arrays(stimuli)
-        for name, value in {"fitness": score.fitness, **score.measures}.items():
+        for name, value in score.columns.items():
             parts[column(role, f"score ({name})")] = [value]
     return parts
 
