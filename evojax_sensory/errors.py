@@ -1,8 +1,10 @@
 """What users are told when something is wrong, or worth knowing."""
 
+import contextlib
 import difflib
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import cast
 
 
 class InputError(ValueError):
@@ -27,6 +29,28 @@ class Notice(UserWarning):
 
 def notify(message: str) -> None:
     warnings.warn(message, Notice, stacklevel=3)
+
+
+@contextlib.contextmanager
+def recorded_warnings() -> Iterator[list[Warning]]:
+    """For a cache, which must `repeat_warnings` whenever it gives a result again.
+
+    The list holds the block's warnings once it has ended. They are passed on then, even if it failed.
+    """
+    recorded: list[Warning] = []
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", Notice)  # this caller may ignore what a later one wants to hear
+            yield recorded
+    finally:
+        recorded += [cast(Warning, warning.message) for warning in caught]
+        repeat_warnings(recorded)
+
+
+def repeat_warnings(recorded: Iterable[Warning]) -> None:
+    for warning in recorded:
+        # All are given from this one line, so that Python's default filter sees a repeated notice as such.
+        warnings.warn(warning, stacklevel=1)
 
 
 def unknown_name(what: str, name: str, known: Iterable[str]) -> InputError:

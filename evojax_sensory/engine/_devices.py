@@ -13,7 +13,8 @@ from jaxtyping import Array, PyTree
 from ..compiler import evaluated, pad_population
 from ..errors import InputError
 
-RUNS, INDIVIDUALS = "runs", "individuals"
+RUNS = "runs"
+INDIVIDUALS = "individuals"
 _FEWEST_INDIVIDUALS = 64  # on one device; fewer would spend their time waiting for each other
 
 

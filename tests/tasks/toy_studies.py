@@ -18,8 +18,14 @@ class ToyStudy(NamedTuple):
     folder: Path
     findings: pd.DataFrame  # by claim
 
+    def table(self, name):
+        return pd.read_csv(self.folder / f"{name}.csv")
+
     def runs(self, arm):
-        return pd.read_csv(self.folder / arm / "runs.csv")
+        return self.table(f"{arm}/runs")
+
+    def by_replicate(self, arm):
+        return self.runs(arm).set_index("replicate")
 
     def value(self, claim):
         return self.findings.loc[claim, "value"]

@@ -1,17 +1,15 @@
 """Reading a file once for all the cells of a sweep."""
 
-import contextlib
 import copy
 import functools
 import hashlib
-import warnings
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import Any, NamedTuple, ParamSpec, TypeVar, cast
 
 import numpy as np
 
-from ...errors import Notice
+from ...errors import recorded_warnings, repeat_warnings
 from ._folders import visible_files
 
 _Arguments = ParamSpec("_Arguments")
@@ -54,9 +52,9 @@ def read_once(read: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Resu
         named = tuple((name, _key_of(argument)) for name, argument in kwargs.items())
         key = (positional, named)
         if key in cache:
-            _warn_of(cache[key].notices)
+            repeat_warnings(cache[key].notices)
         else:
-            with _recorded_warnings() as notices:
+            with recorded_warnings() as notices:
                 result = read(*args, **kwargs)
             if len(cache) == _MOST_ENTRIES:
                 oldest = next(iter(cache))
@@ -81,25 +79,6 @@ def _key_of(argument: object) -> Hashable:
 def _stamp_of(file: Path) -> _FileStamp:
     status = file.stat()
     return _FileStamp(file, status.st_mtime_ns, status.st_size)
-
-
-@contextlib.contextmanager
-def _recorded_warnings() -> Iterator[list[Warning]]:
-    """Gives a list that holds the block's warnings once it has ended. They are passed on then, even if it failed."""
-    recorded: list[Warning] = []
-    try:
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", Notice)  # this caller may ignore what a later one wants to hear
-            yield recorded
-    finally:
-        recorded += [cast(Warning, warning.message) for warning in caught]
-        _warn_of(recorded)
-
-
-def _warn_of(notices: list[Warning]) -> None:
-    for notice in notices:
-        # All are given from this one line, so that Python's default filter sees a repeated notice as such.
-        warnings.warn(notice, stacklevel=1)
 
 
 def _safe_copy(value: Any) -> Any:

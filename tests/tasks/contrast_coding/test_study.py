@@ -1,4 +1,4 @@
-from tests.tasks.rehearsal import rehearse
+from tests.tasks.toy_studies import run_toy_study
 
 SMALL = {"population": 8, "neurons": 4, "trials": 32, "measured_trials": 8192}
 
@@ -8,23 +8,30 @@ def bits_under_a_flat_prior(study):
 
 
 def test_the_contrast_coding_study_reaches_its_claims_and_then_takes_measured_neurons(tmp_path):
-    study = rehearse("contrast-coding", tmp_path / "out", **SMALL)
-    study.check_claims(may_lack_a_value=["animal-sets-carry-more"])
+    study = run_toy_study("contrast-coding", tmp_path / "out", **SMALL)
+    study.assert_claims_are_the_published_ones()
+    study.assert_intervals_hold_their_values(may_be_empty=["animal-sets-carry-more"])
     assert study.findings.loc["animal-sets-carry-more", "verdict"] == "needs data"
 
-    evolved = study.runs("evolved")
-    study.check_mean("evolved-rho-encodes-prior", evolved["rho_distance"] - study.runs("drift")["rho_distance"])
-    study.check_mean("evolved-rho-follows-contrast", study.runs("hazy")["mean_log_rho"] - evolved["mean_log_rho"])
+    evolved = study.by_replicate("evolved")
+    study.assert_claim_is_the_mean_of(
+        "evolved-rho-encodes-prior", evolved["rho_distance"] - study.by_replicate("drift")["rho_distance"]
+    )
+    study.assert_claim_is_the_mean_of(
+        "evolved-rho-follows-contrast", study.by_replicate("hazy")["mean_log_rho"] - evolved["mean_log_rho"]
+    )
     bits = bits_under_a_flat_prior(study)
-    study.check_mean("evolved-sets-carry-more", bits["Evolved"] - bits["Uniform"])
+    study.assert_claim_is_the_mean_of("evolved-sets-carry-more", bits["Evolved"] - bits["Uniform"])
     assert study.value("clustered-sets-carry-more") > 0
     assert study.figures() == ["accuracy-against-contrast", "information", "evolved-half-saturation-constants"]
 
     # Neurons that are saturated by every natural contrast tell less about it than any others.
     table = tmp_path / "rho.csv"
     table.write_text("animal,rho\ncat,0.05\ncat,0.2\nmole,0.001\n")
-    study = rehearse("contrast-coding", tmp_path / "out", rho=table, **SMALL)
+    study = run_toy_study("contrast-coding", tmp_path / "out", rho=table, **SMALL)
     bits = bits_under_a_flat_prior(study)
     assert (bits.idxmin(axis=1) == "Measured: mole").all()
-    study.check_mean("gain-of-cat", bits["Measured: cat"] - bits["Uniform"])
-    study.check_mean("animal-sets-carry-more", (bits["Measured: cat"] + bits["Measured: mole"]) / 2 - bits["Uniform"])
+    study.assert_claim_is_the_mean_of("gain-of-cat", bits["Measured: cat"] - bits["Uniform"])
+    study.assert_claim_is_the_mean_of(
+        "animal-sets-carry-more", (bits["Measured: cat"] + bits["Measured: mole"]) / 2 - bits["Uniform"]
+    )

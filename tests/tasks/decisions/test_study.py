@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.tasks.rehearsal import rehearse
+from tests.tasks.toy_studies import run_toy_study
 
 TASKS = "burrow", "dead-reckoning", "conditioning", "landmarks", "interception", "foraging"
 
@@ -11,14 +11,21 @@ def efficiency(runs):
 
 
 def test_the_yardstick_study_reaches_its_claims(tmp_path):
-    study = rehearse("yardstick", tmp_path, hidden=2, encounters=8, patches=16, loci=64)
-    study.check_claims()
+    study = run_toy_study("yardstick", tmp_path, hidden=2, encounters=8, patches=16, loci=64)
+    study.assert_claims_are_the_published_ones()
+    study.assert_intervals_hold_their_values()
 
-    study.check_mean("evolution-nears-optimum", np.mean([efficiency(study.runs(task)) for task in TASKS], axis=0))
-    study.check_mean("mackintosh-efficient", efficiency(study.runs("rules").query("learner == 'mackintosh'")))
-    study.check_mean("backprop-always-linked", efficiency(study.runs("linked").query("learner == 'backprop'")))
-    by_change = study.runs("moving").pivot(columns="change", values="efficiency")
-    study.check_mean("moving-optimum-lags", by_change[0.05] - by_change[0.0005])
+    study.assert_claim_is_the_mean_of(
+        "evolution-nears-optimum", np.mean([efficiency(study.by_replicate(task)) for task in TASKS], axis=0)
+    )
+    study.assert_claim_is_the_mean_of(
+        "mackintosh-efficient", efficiency(study.by_replicate("rules").query("learner == 'mackintosh'"))
+    )
+    study.assert_claim_is_the_mean_of(
+        "backprop-always-linked", efficiency(study.by_replicate("linked").query("learner == 'backprop'"))
+    )
+    by_change = study.by_replicate("moving").pivot(columns="change", values="efficiency")
+    study.assert_claim_is_the_mean_of("moving-optimum-lags", by_change[0.05] - by_change[0.0005])
 
     # These are theorems, or very nearly.
     assert study.value("ant-width") == pytest.approx(4.119, abs=0.1)

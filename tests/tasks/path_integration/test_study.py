@@ -1,18 +1,21 @@
 import pytest
 
-from tests.tasks.rehearsal import rehearse
+from tests.tasks.toy_studies import run_toy_study
 
 OF_HOMING_CHAMPIONS = "home-vector-inside", "clamping-ends-homing", "search-is-bell-shaped"
 
 
 def test_the_path_integration_study_reaches_its_claims(tmp_path):
-    study = rehearse("path-integration", tmp_path, population=24, journeys=3, steps=512)
-    study.check_claims(may_lack_a_value=OF_HOMING_CHAMPIONS)
+    study = run_toy_study("path-integration", tmp_path, population=24, journeys=3, steps=512)
+    study.assert_claims_are_the_published_ones()
+    study.assert_intervals_hold_their_values(may_be_empty=OF_HOMING_CHAMPIONS)
 
-    modctrnn = study.runs("modctrnn")
-    ctrnn = study.runs("ctrnn")
-    study.check_mean("modctrnn-beats-ctrnn", modctrnn["homed"] - ctrnn["homed"])
-    study.check_mean("ctrnn-solves-in-part", ctrnn["closest_approach"] - study.runs("no-compass")["closest_approach"])
+    modctrnn = study.by_replicate("modctrnn")
+    ctrnn = study.by_replicate("ctrnn")
+    study.assert_claim_is_the_mean_of("modctrnn-beats-ctrnn", modctrnn["homed"] - ctrnn["homed"])
+    study.assert_claim_is_the_mean_of(
+        "ctrnn-solves-in-part", ctrnn["closest_approach"] - study.by_replicate("no-compass")["closest_approach"]
+    )
     is_reliable = modctrnn["homed"] >= 0.8
     assert study.value("evolves-from-scratch") == pytest.approx(is_reliable.mean())
     assert study.findings.loc["home-vector-inside"].notna()["value"] == is_reliable.any()
