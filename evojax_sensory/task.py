@@ -15,12 +15,16 @@ from jaxtyping import Array, ArrayLike, Bool, Float, Int, PRNGKeyArray, PyTree
 from ._catalogue import registered_figures
 from .errors import InputError
 from .genes import Gene
-from .settings import Configurable, derived_names
+from .settings import Configurable, ConfigurableType, derived_names
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+    _Values = Float[Array, "*population"]
+else:  # scores that are on their way to a result folder hold NumPy arrays, which no task ever meets
+    _Values = Float[ArrayLike, "*population"]
 
 
 FOCAL = "focal"
@@ -40,11 +44,11 @@ class Score(eqx.Module):
         self._values = tuple(jnp.asarray(value, float) for value in measures.values())
 
     @property
-    def measures(self) -> dict[str, Float[Array, "*population"]]:
+    def measures(self) -> dict[str, _Values]:
         return dict(zip(self._names, self._values, strict=True))
 
     @property
-    def columns(self) -> dict[str, Float[Array, "*population"]]:
+    def columns(self) -> dict[str, _Values]:
         """The fitness and then the measures, as tables have them."""
         return {"fitness": self.fitness} | self.measures
 
@@ -91,14 +95,8 @@ class EvolvedRuns(Protocol):
     def population(self, run: int) -> Sequence[PyTree]: ...
 
 
-if TYPE_CHECKING:  # type checkers cannot follow `type(…)`, and would then let a misspelt setting pass
-    from equinox._module._module import _ModuleMeta as _ModuleType
-else:
-    _ModuleType = type(eqx.Module)
-
-
 @dataclass_transform(field_specifiers=(dataclasses.field, eqx.field))
-class _TaskType(_ModuleType):
+class _TaskType(ConfigurableType):
     """A task is made in two steps: Equinox sets and checks its settings, and then it reads its inputs."""
 
     def __call__(cls: Any, /, *args: Any, **settings: Any) -> Any:
@@ -224,7 +222,7 @@ T = TypeVar("T", bound=Task)
 
 def without_inputs(cls: type[T], /, *args: Any, **settings: Any) -> T:
     """A task whose `derived()` fields are still empty. No file is opened."""
-    task: T = _ModuleType.__call__(cls, *args, **settings)
+    task: T = ConfigurableType.__call__(cls, *args, **settings)
     return task
 
 

@@ -46,14 +46,15 @@ def bench(
     """Measure a task's throughput, compile time and memory on this machine."""
     import jax
 
-    from ..engine import configure
+    from ..engine import configure, our_programs
     from ..experiments.checks import measure_throughput
     from ..experiments.design import design_experiment
 
     configure()
     given_settings = pairs("--set", settings)
-    experiment = design_experiment(task, settings=given_settings, population=population, replicates=replicates)
-    measured = measure_throughput(experiment)
+    with our_programs():
+        experiment = design_experiment(task, settings=given_settings, population=population, replicates=replicates)
+        measured = measure_throughput(experiment)
     print(f"{task}: {measured.runs} runs of {measured.population} on {measured.devices}, JAX {jax.__version__}")
     print(f"compile time  {measured.compile_seconds:.1f} s")
     print(f"throughput    {1 / measured.seconds_per_generation:,.1f} generations/s of all the runs")

@@ -30,4 +30,4 @@ from ._mapping import jit_for_one_call as jit_for_one_call, population_map as po
 from ._race import PathChoice as PathChoice, choose_path as choose_path, describe_loops as describe_loops
 from ._replay import champions_lives as champions_lives, founders_lives as founders_lives
 from ._run import Member as Member, Run as Run
-from ._scope import matmul_precision as matmul_precision, our_programs as our_programs
+from ._scope import FULL_PRECISION as FULL_PRECISION, matmul_precision as matmul_precision, our_programs as our_programs

@@ -7,11 +7,13 @@ import jax
 
 from ._compile_cache import cached_on_disk
 
+FULL_PRECISION = "highest"
+
 
 def matmul_precision() -> str:
     """The user's choice, or else full float32. Accelerators would otherwise round products to 10 bits or fewer."""
     chosen: str | None = jax.config.jax_default_matmul_precision  # type: ignore[attr-defined]
-    return chosen or "highest"
+    return FULL_PRECISION if chosen is None else chosen
 
 
 @contextlib.contextmanager

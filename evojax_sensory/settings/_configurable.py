@@ -3,10 +3,10 @@
 import copy
 import dataclasses
 import functools
-import inspect
 import types
 import typing
-from typing import Any, ClassVar, TypeVar
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, dataclass_transform
 
 import equinox as eqx
 
@@ -14,8 +14,25 @@ from ..errors import InputError, unknown_name
 from ._checking import Checker
 from ._fields import default_of, setting_fields
 
+if TYPE_CHECKING:  # type checkers cannot follow `type(…)`, and would then let a misspelt setting pass
+    from equinox._module._module import _ModuleMeta as _ModuleType
+else:
+    _ModuleType = type(eqx.Module)
 
-class Configurable(eqx.Module):
+
+@dataclass_transform(field_specifiers=(dataclasses.field, eqx.field))
+class ConfigurableType(_ModuleType):
+    """Gives each setting of a new class an Equinox converter, so that `__check_init__` meets checked values."""
+
+    def __init__(cls: Any, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        for field in setting_fields(cls):
+            cls.__dataclass_fields__[field.name] = _checked_field(cls, field)
+        if cls.__dataclass_params__.init:
+            typing.no_type_check(cls.__init__)  # it takes text too, which a run-time type checker would refuse
+
+
+class Configurable(eqx.Module, metaclass=ConfigurableType):
     """An Equinox module whose fields are checked against their annotations, and can be set and swept by name.
 
     A field that holds another `Configurable` is a part, and its settings have dotted names
@@ -24,44 +41,48 @@ class Configurable(eqx.Module):
 
     kind: ClassVar[str]
 
-    def __init_subclass__(cls, **options: Any) -> None:
-        """Give each field an Equinox converter, so that `__check_init__` meets checked values."""
-        super().__init_subclass__(**options)
-        _adopt_fields_of_plain_bases(cls)
-        for name, annotation in inspect.get_annotations(cls).items():
-            if typing.get_origin(annotation) not in (ClassVar, eqx.AbstractVar, eqx.AbstractClassVar):
-                setattr(cls, name, _checked_field(cls, name))
-
 
 C = TypeVar("C", bound=Configurable)
 
 
-def _adopt_fields_of_plain_bases(cls: type) -> None:
-    """A base that is not `Configurable` has given its fields no converters, so they are declared again here."""
-    for base in cls.__bases__:
-        if issubclass(base, Configurable) or not dataclasses.is_dataclass(base):
-            continue
-        declared_here = inspect.get_annotations(cls)
-        adopted = [field for field in dataclasses.fields(base) if field.name not in declared_here]
-        annotations = typing.get_type_hints(base)
-        cls.__annotations__ = {field.name: annotations[field.name] for field in adopted} | declared_here
-        for field in adopted:
-            setattr(cls, field.name, field)
+@dataclasses.dataclass(frozen=True)
+class _Converted:
+    """A value that has already been through the converter that the user gave its field."""
+
+    value: Any
 
 
-def _checked_field(cls: type, name: str) -> Any:
-    written = getattr(cls, name, dataclasses.MISSING)
-    field = copy.copy(written) if isinstance(written, dataclasses.Field) else eqx.field(default=written)
-    own_converter = field.metadata.get("converter")
+def _checked_field(cls: type, field: dataclasses.Field[Any]) -> dataclasses.Field[Any]:
+    """A copy, since an inherited field is shared with the class that declared it."""
+    own_converter = field.metadata.get("own_converter", field.metadata.get("converter"))
 
     def checked(value: Any) -> Any:
-        if own_converter is not None:
+        if isinstance(value, _Converted):
+            value = value.value
+        elif own_converter is not None:
             value = own_converter(value)
-        declared = declared_settings(cls).get(name)
-        return value if declared is None else declared.checked(value, name)
+        return declared_settings(cls)[field.name].checked(value, field.name)
 
-    field.metadata = types.MappingProxyType({**field.metadata, "converter": checked})
-    return field
+    copied = copy.copy(field)
+    copied.metadata = types.MappingProxyType({**field.metadata, "converter": checked, "own_converter": own_converter})
+    return copied
+
+
+def as_converted(cls: type, values: Mapping[str, Any]) -> dict[str, Any]:
+    """Arguments with which the fields get these values, even if the user's converter would change them again."""
+    if makes_its_own_fields(cls):
+        return dict(values)
+    with_converters = {field.name for field in setting_fields(cls) if field.metadata["own_converter"] is not None}
+    arguments = dict(values)
+    for name in with_converters.intersection(values):
+        if not isinstance(values[name], _Converted):
+            arguments[name] = _Converted(values[name])
+    return arguments
+
+
+def makes_its_own_fields(cls: Any) -> bool:
+    has_generated_init = cls.__dataclass_params__.init
+    return hasattr(cls, "__post_init__") or not has_generated_init
 
 
 @dataclasses.dataclass(frozen=True)

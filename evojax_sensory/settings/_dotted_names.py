@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from ..errors import InputError, unknown_name
-from ._configurable import C, Configurable, Declared, declared_settings, kind_of
+from ._configurable import C, Configurable, Declared, as_converted, declared_settings, kind_of
 
 _Subject = Configurable | type[Configurable]  # a class stands for its defaults
 
@@ -18,7 +18,7 @@ class Described(NamedTuple):
 def describe_settings(subject: _Subject) -> dict[str, Described]:
     """Every setting by its dotted name: the values of an instance, or the defaults of a class."""
     found = {}
-    for name, declared in declared_settings(_class_of(subject)).items():
+    for name, declared in declared_settings(class_of(subject)).items():
         value = _value_of(subject, name)
         if not isinstance(value, Configurable):
             found[name] = Described(value, declared)
@@ -46,7 +46,7 @@ def with_settings(
     if not values:
         return subject
     unchanged = {name: getattr(subject, name) for name in declared_settings(type(subject))}
-    arguments = unchanged | _changed_fields(subject, values, prefix)
+    arguments = as_converted(type(subject), unchanged) | _changed_fields(subject, values, prefix)
     return (make or type(subject))(**arguments)
 
 
@@ -58,7 +58,7 @@ def _require_those_without_defaults(cls: type, arguments: Mapping[str, Any], pre
 
 def _changed_fields(subject: _Subject, values: Mapping[str, Any], prefix: str) -> dict[str, Any]:
     """The checked value of each field that `values` touches."""
-    fields = declared_settings(_class_of(subject))
+    fields = declared_settings(class_of(subject))
     changed = {}
     for dotted in values:
         name, dot, _ = dotted.partition(".")
@@ -82,13 +82,13 @@ def _changed_part(subject: _Subject, name: str, values: Mapping[str, Any], prefi
     elif chosen == getattr(present, "kind", None):
         part = present
     else:
-        part = declared_settings(_class_of(subject))[name].kind_called(chosen, prefix + name)
+        part = declared_settings(class_of(subject))[name].kind_called(chosen, prefix + name)
     inside = f"{name}."
     inner_values = {key.removeprefix(inside): value for key, value in values.items() if key.startswith(inside)}
     return with_settings(part, inner_values, prefix + inside)
 
 
-def _class_of(subject: _Subject) -> type[Configurable]:
+def class_of(subject: C | type[C]) -> type[C]:
     return subject if isinstance(subject, type) else type(subject)
 
 

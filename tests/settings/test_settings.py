@@ -1,6 +1,7 @@
 """Settings are converted and checked as a module is made, however many numbers they hold."""
 
 import dataclasses
+import inspect
 import math
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from evojax_sensory import Bits, InputError, Real, derived, setting
+from evojax_sensory import Bits, InputError, Real, Score, derived, evolve, load, setting
 from evojax_sensory.evolution import Anatomy
 from evojax_sensory.settings import Configurable, with_settings
 from evojax_sensory.task import with_inputs, without_inputs
@@ -113,6 +114,38 @@ def test_settings_of_a_plain_base_and_of_an_own_constructor_are_checked():
         Listener(noise=-1)
     with pytest.raises(InputError, match="size cannot be 12"):
         Doubled(6)
+
+
+def test_a_task_keeps_its_own_default_beside_a_plain_base_and_any_subclass_hook():
+    class Plain(eqx.Module):
+        gain: "float" = 1.0
+
+    class Own(Peak):
+        gain: float = setting(2.0, "", ge=0)
+
+        def __init_subclass__(cls):
+            pass
+
+    class Both(Own, Plain):
+        reach: float = setting(1.0, "", ge=0)
+
+    assert Both().gain == 2
+    assert inspect.signature(Both).parameters["reach"].annotation is float
+    with pytest.raises(InputError, match="reach cannot be '-2'"):
+        Both(reach="-2")
+
+
+def test_a_users_converter_is_applied_once_in_a_sweep_and_in_stored_results(tmp_path):
+    class Turned(Peak):
+        angle: float = eqx.field(default=90.0, converter=math.radians)
+        gain: float = 1.0
+
+        def score(self, individual, stimuli, key):
+            return Score(self.gain * self.angle)
+
+    results = evolve(Turned, sweep={"gain": [1, 2]}, generations=1, population=2, replicates=1, progress=False)
+    assert results.runs["fitness"].tolist() == pytest.approx([math.pi / 2, math.pi])
+    assert load(results.folder, task=Turned).task(1).angle == pytest.approx(math.pi / 2)
 
 
 def test_inputs_are_read_once_for_each_task_and_never_inherited(tmp_path):

@@ -4,6 +4,6 @@
 """
 
 from ._admission import Admission as Admission
-from ._describing import manifest_of as manifest_of, matmul_precision as matmul_precision
+from ._describing import manifest_of as manifest_of
 from ._genomes import genomes_of as genomes_of
 from ._recognition import Recognition as Recognition

@@ -5,12 +5,12 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import jax
 import jax.numpy as jnp
 
+from ...engine import matmul_precision
 from ...settings import Configurable, describe_settings, kind_of
 from ..design import Experiment, summary_of
-from ..store import FULL_PRECISION, Manifest, Provenance, as_toml_value, is_plain
+from ..store import Manifest, Provenance, as_toml_value, is_plain
 from ._environment import environment
 from ._input_files import digests_of_files
 
@@ -30,12 +30,6 @@ def manifest_of(experiment: Experiment, founders_digest: str | None) -> Manifest
         provenance=_provenance(experiment, founders_digest),
         stages=base.stages,
     )
-
-
-def matmul_precision() -> str:
-    """The precision of matrix products that the user has chosen in JAX, or else the full one."""
-    chosen: str | None = jax.config.jax_default_matmul_precision  # type: ignore[attr-defined]
-    return FULL_PRECISION if chosen is None else chosen
 
 
 def _provenance(experiment: Experiment, founders_digest: str | None) -> Provenance:

@@ -10,9 +10,9 @@ from jax.extend import core
 from jaxtyping import PRNGKeyArray
 
 from ...compiler import calls_python
-from ...engine import STATIC_ARRAY_WARNING, Evolution, Group, RunState, program_key
+from ...engine import FULL_PRECISION, STATIC_ARRAY_WARNING, Evolution, Group, RunState, program_key
 from ...evolution import Anatomy
-from ..store import FULL_PRECISION, Fingerprint
+from ..store import Fingerprint
 from ._digests import describe_array, digest_of_text
 from ._parts import Parts, state_like
 from ._program import Digest, Node, digest_of, results_of

@@ -12,9 +12,19 @@ import numpy as np
 from jaxtyping import Array, Float, PyTree, UInt32
 
 from ...compiler import Target, compiler_options, usual_target
-from ...engine import Evolution, Group, Run, champions_lives, column, founders_lives, program_key, run_key
+from ...engine import (
+    FULL_PRECISION,
+    Evolution,
+    Group,
+    Run,
+    champions_lives,
+    column,
+    founders_lives,
+    program_key,
+    run_key,
+)
 from ...errors import listed
-from ..store import FULL_PRECISION, Manifest, StoredRun
+from ..store import Manifest, StoredRun
 from ._genomes import has_same_arrays
 from ._tracing import Arguments, arguments_of, trace_or_settle
 

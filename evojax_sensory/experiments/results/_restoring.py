@@ -1,22 +1,26 @@
 """Making a stored run's task again, from its settings and without its input files."""
 
-import functools
 import os
 from collections.abc import Mapping
 from typing import Any
 
 from ...errors import InputError, listed
-from ...settings import Described, declared_settings, derived_names, describe_settings, with_settings
+from ...settings import (
+    Described,
+    as_converted,
+    class_of,
+    declared_settings,
+    derived_names,
+    describe_settings,
+    makes_its_own_fields,
+    with_settings,
+)
 from ...task import Task, with_inputs, without_inputs
 from ..design import TaskLike, as_file, find_task, former_values
 from ..store import Arrays, StoredRuns, as_toml_value, from_toml_value, is_plain
 
 Template = Task | type[Task]
 """What the stored settings are applied to: a task that the user made, or only its class."""
-
-
-def class_of(template: Template) -> type[Task]:
-    return template if isinstance(template, type) else type(template)
 
 
 def find_template(given: TaskLike | None, runs: StoredRuns) -> Template:
@@ -41,7 +45,10 @@ def restore_task(template: Template, runs: StoredRuns, run: int, staged: Mapping
     own = _as_settings(template, swept) | dict(staged)
     inputs = _read_only_inputs(class_of(template), runs.inputs(run))
 
-    make = functools.partial(without_inputs, class_of(template))
+    def make(**fields: Any) -> Task:
+        cls = class_of(template)
+        return without_inputs(cls, **as_converted(cls, fields))
+
     base = with_settings(template, shared, make=make)
     task = with_settings(base, own, make=make)
     return with_inputs(task, inputs)
@@ -59,17 +66,12 @@ def _installed_name(runs: StoredRuns) -> str:
 
 def _require_all_settings_stored(cls: type[Task], runs: StoredRuns) -> None:
     """A class alone does not say what the settings were that TOML cannot hold."""
-    if _makes_its_own_fields(cls):
+    if makes_its_own_fields(cls):
         return
     unstored = [name for name in runs.manifest.provenance["python_settings"] if name in declared_settings(cls)]
     if unstored:
         name = cls.__name__
         raise InputError(f"Only Python can give {name} its {listed(unstored)}. Use load(folder, task={name}(…)).")
-
-
-def _makes_its_own_fields(cls: type[Task]) -> bool:
-    has_generated_init = cls.__dataclass_params__.init
-    return hasattr(cls, "__post_init__") or not has_generated_init
 
 
 def _as_settings(template: Template, stored: Mapping[str, Any]) -> dict[str, Any]:

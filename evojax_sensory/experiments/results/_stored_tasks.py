@@ -5,12 +5,13 @@ from collections.abc import Mapping
 
 from ...engine import our_programs
 from ...errors import InputError, TaskChanged, notify
+from ...settings import class_of
 from ...task import Task
 from .._diagnosis import explained
 from ..design import TaskLike
 from ..identity import Recognition
 from ..store import StoredRuns
-from ._restoring import Template, class_of, find_template, restore_task
+from ._restoring import Template, find_template, restore_task
 
 
 class StoredTasks:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import jax
 
+from ...engine import FULL_PRECISION, matmul_precision
 from ...errors import InputError
 from ...settings import Configurable, setting
-from ..identity import matmul_precision
-from ..store import FULL_PRECISION, Folder
+from ..store import Folder
 from ._hardware import UNKNOWN, Hardware
 from ._sbatch_options import MemoryRequest, as_directive, read_options
 

@@ -26,7 +26,7 @@ from ._manifest import (
 )
 from ._numbering import Integer as Integer, RunNumbering as RunNumbering
 from ._plans import GroupPlan as GroupPlan, ShardPlan as ShardPlan, plan_shards as plan_shards
-from ._provenance import FULL_PRECISION as FULL_PRECISION, Provenance as Provenance, Versions as Versions
+from ._provenance import Provenance as Provenance, Versions as Versions
 from ._shards import Shard as Shard
 from ._snapshots import write_snapshot as write_snapshot
 from ._states import OtherMemory as OtherMemory

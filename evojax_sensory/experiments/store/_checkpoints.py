@@ -151,8 +151,7 @@ def _judgement_of(champions: Mapping[str, Champion], failed: Bool[np.ndarray, " 
     arrays: Arrays = {}
     for role in [FOCAL, *partners]:
         champion = champions[role]
-        scores[column(role, "fitness")] = champion.score.fitness
-        scores |= {column(role, name): values for name, values in champion.score.measures.items()}
+        scores |= {column(role, name): values for name, values in champion.score.columns.items()}
         arrays |= gene_arrays(champion.genes, names.champion_genes(role))
     arrays[names.OUTCOME] = np.stack(list(scores.values()), axis=1)
     arrays[names.OUTCOME_NONFINITE] = np.sum([champion.nonfinite for champion in champions.values()], axis=0)

@@ -8,12 +8,13 @@ from typing import Any, Literal, Self
 
 import tomli_w
 
+from ...engine import FULL_PRECISION
 from ...errors import InputError
 from ...evolution import GeneticAlgorithm
 from ...settings import NONE
 from ._numbering import RunNumbering
 from ._places import Document, with_present_places, with_relative_places
-from ._provenance import FULL_PRECISION, Provenance, Versions, versions_used, with_history_of
+from ._provenance import Provenance, Versions, versions_used, with_history_of
 
 FORMAT = 2
 """The version of the result folder's layout. Format 1 has no fingerprints, no source, and only absolute paths."""

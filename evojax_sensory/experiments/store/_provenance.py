@@ -6,9 +6,6 @@ from typing import NotRequired, TypedDict
 Versions = dict[str, str]
 """The version of Python and of each package, by name."""
 
-FULL_PRECISION = "highest"
-"""JAX's name for the precision of matrix products that experiments have unless the user chooses another."""
-
 
 class Provenance(TypedDict):
     """Keys that are not required are absent from format 1. `Manifest` has properties that allow for that."""

@@ -57,22 +57,39 @@ def header_by_shape(rows: Sequence[Row], shape: Shape, known: Known, *, is_typed
     top = start
     while top > max(0, start - _MOST_HEADER_ROWS) and _may_head(rows[top - 1], shape):
         top -= 1
-    if top == start and is_typed and start and len(rows[start - 1].filled) > shape.width:
+    has_a_wider_row_above = start > 0 and len(rows[start - 1].filled) > shape.width
+    if top == start and is_typed and has_a_wider_row_above:
         return _headed_at(start - 1, rows, shape, known)
     if top == start:
         return _header_among_records(start, rows, shape, known)
 
-    candidates = [at for at in range(top, start) if at == top or not _gives_units(rows[at], rows[at - 1], shape, known)]
-    fitting = [at for at in candidates if shape.fits(rows[at])]
-    if fitting:
-        candidates = fitting
-    merits = {at: _Merit(_count(known, rows[at]), _is_distinct(rows[at]), shape.words(rows[at])) for at in candidates}
-    chosen = max(reversed(candidates), key=lambda at: (merits[at].known, merits[at].is_distinct))
-    above = chosen - 1
-    is_close = above in merits and rows[above].line == rows[chosen].line - 1 and merits[above] >= merits[chosen]
+    return _header_among_headings(range(top, start), rows, shape, known)
+
+
+def _header_among_headings(headings: range, rows: Sequence[Row], shape: Shape, known: Known) -> Header:
+    """The best of the rows just above the numbers. Of equals, it is the lowest, and the one above is its rival."""
+    merits = {}
+    for at in _possible_names(headings, rows, shape, known):
+        merits[at] = _Merit(_count(known, rows[at]), _is_distinct(rows[at]), shape.words(rows[at]))
+    chosen = max(reversed(merits), key=lambda at: (merits[at].known, merits[at].is_distinct))
+
     first_copy = [row.cells for row in rows].index(rows[chosen].cells)  # files that were joined repeat their header
     header = _headed_at(first_copy, rows, shape, known)
-    return header._replace(rival=rows[above]) if is_close and not header.known else header
+    above = chosen - 1
+    if header.known or above not in merits:
+        return header
+    is_adjacent = rows[above].line == rows[chosen].line - 1
+    if is_adjacent and merits[above] >= merits[chosen]:
+        return header._replace(rival=rows[above])
+    return header
+
+
+def _possible_names(headings: range, rows: Sequence[Row], shape: Shape, known: Known) -> list[int]:
+    """The rows that are not units. If some have a cell for every column, only those."""
+    top, *lower = headings
+    not_units = [top, *(at for at in lower if not _gives_units(rows[at], rows[at - 1], shape, known))]
+    fitting = [at for at in not_units if shape.fits(rows[at])]
+    return fitting if fitting else not_units
 
 
 def _headed_at(at: int, rows: Sequence[Row], shape: Shape, known: Known) -> Header:
@@ -87,8 +104,10 @@ def _header_among_records(start: int, rows: Sequence[Row], shape: Shape, known: 
     first = next((at for at in range(start, len(rows)) if _is_as_wide(rows[at], shape)), start)
     row = rows[first]
     corner = shape.used[0] if shape.used else 0
-    recurs = any(other.at(corner) == row.at(corner) for other in rows[first + 1 :])
-    if is_number(row.at(corner)) or recurs or not (shape.words(row) or _is_in_order(row)):
+    label_recurs = any(other.at(corner) == row.at(corner) for other in rows[first + 1 :])
+    begins_like_a_record = is_number(row.at(corner)) or label_recurs
+    could_be_names = shape.words(row) > 0 or _is_in_order(row)
+    if begins_like_a_record or not could_be_names:
         return Header(None, None, first)
     return _headed_at(first, rows, shape, known)
 
@@ -105,19 +124,27 @@ def _may_head(row: Row, shape: Shape) -> bool:
 
 def _gives_units(row: Row, above: Row, shape: Shape, known: Known) -> bool:
     """Whether a row holds the units of the names above it, and not names itself, as "wl, s, m, l" does."""
-    if all(row.cells[place] in _NO_UNIT for place in row.filled):
+    holds_only_dashes = all(row.cells[place] in _NO_UNIT for place in row.filled)
+    if holds_only_dashes:
         return True
-    if shape.numbers(row) or not shape.words(row):
+    holds_only_words = shape.words(row) > 0 and shape.numbers(row) == 0
+    if not holds_only_words:
         return False
+
     could_name = shape.fits(row) and _is_distinct(row)
     above_could_name = shape.fits(above) and _is_distinct(above)
-    if could_name and not above_could_name and not _count(known, above):
+    is_below_a_title = could_name and not above_could_name and not _count(known, above)
+    if is_below_a_title:
         return False
+
     are_units = [is_unit(as_text(cell)) for cell in row.cells if is_word(cell)]
-    if all(are_units) or (any(are_units) and above_could_name and not could_name):
+    only_above_could_name = above_could_name and not could_name
+    if all(are_units) or (any(are_units) and only_above_could_name):
         return True
-    if _count(known, row) > _count(known, above):
+    names_more_known_columns = _count(known, row) > _count(known, above)
+    if names_more_known_columns:
         return False
+
     # A unit that we do not know still shows itself by leaving the column of labels empty.
     labels = [place for place in shape.used if place not in shape.numeric]
     skips_labels = bool(labels) and all(row.at(place) == "" and above.at(place) != "" for place in labels)

@@ -77,7 +77,11 @@ def _usual_points(texts: list[str], separator: str, from_instrument: bool) -> se
     if from_instrument:  # which writes a fixed number of decimals, and no thousands
         with_commas = [text for text in texts if "," in text]
         return {","} if len(with_commas) > len(texts) / 2 else {"."}
-    return set() if separator == ";" or any("," in text for text in texts) else {"."}
+    if separator == ";":
+        return set()  # such files come from countries where a point may group thousands
+    if any("," in text for text in texts):
+        return set()
+    return {"."}
 
 
 def _column(table: Table, place: int, points: set[str], from_instrument: bool) -> Float[np.ndarray, " rows"]:

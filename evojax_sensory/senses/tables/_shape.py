@@ -51,7 +51,9 @@ class Shape(NamedTuple):
     def is_record(self, row: Row) -> bool:
         """Whether a row is data, perhaps with a fault. "Scans, 20" above two columns of numbers is not."""
         first = row.at(self.numeric[0])
-        is_caption = self.numeric[:1] == self.used[:1] and is_word(first) and not any(map(str.isdigit, str(first)))
+        starts_with_numbers = self.numeric[:1] == self.used[:1]
+        has_digits = any(character.isdigit() for character in str(first))
+        is_caption = starts_with_numbers and is_word(first) and not has_digits
         return not is_caption and self.numbers(row) >= self.words(row)
 
     def fits(self, row: Row) -> bool:

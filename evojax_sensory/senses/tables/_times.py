@@ -91,9 +91,17 @@ def _clock_and_offset(text: str) -> tuple[str, str]:
 
 def _clock_seconds(text: str, has_hours: bool) -> float:
     if (parts := _HALF_DAY_CLOCK.fullmatch(text)) is not None:
-        hours = int(parts[1]) % 12 + (12 if parts[4].lower() == "p" else 0)
-        return 3600 * hours + 60 * int(parts[2]) + float((parts[3] or "0").replace(",", "."))
+        hours, minutes, seconds, half = parts.group(1, 2, 3, 4)
+        since_noon_or_midnight = _in_seconds(int(hours) % 12, int(minutes), seconds or "0")
+        is_afternoon = half.lower() == "p"
+        return since_noon_or_midnight + 12 * 3600 if is_afternoon else since_noon_or_midnight
     if (parts := _CLOCK.fullmatch(text)) is not None:
-        seconds = 3600 * int(parts[1] or 0) + 60 * int(parts[2]) + float(parts[3].replace(",", "."))
-        return 60 * seconds if has_hours and parts[1] is None else seconds
+        hours, minutes, seconds = parts.group(1, 2, 3)
+        total = _in_seconds(int(hours or 0), int(minutes), seconds)
+        is_hours_and_minutes = has_hours and hours is None
+        return 60 * total if is_hours_and_minutes else total
     return np.nan
+
+
+def _in_seconds(hours: int, minutes: int, seconds: str) -> float:
+    return 3600 * hours + 60 * minutes + float(seconds.replace(",", "."))
