@@ -43,6 +43,7 @@ def main() -> None:
     """Run the command that `sys.argv` gives."""
     _collect_garbage_seldom()
     _print_notices_plainly()
+    _avoid_a_slow_code_generator()
     try:
         app(prog_name="evojax-sensory")
     except (InputError, RunsFailed) as error:
@@ -67,6 +68,11 @@ def _print_notices_plainly() -> None:
         return usual_format(message, category, *place)
 
     warnings.formatwarning = formatted  # type: ignore[assignment]
+
+
+def _avoid_a_slow_code_generator() -> None:
+    """XLA takes this option only for a whole process, so the command sets it, and the Python API does not."""
+    os.environ.setdefault("XLA_FLAGS", "--xla_backend_extra_options=xla_cpu_disable_tiled_emitter")
 
 
 def _collect_garbage_seldom() -> None:
