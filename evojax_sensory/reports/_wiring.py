@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from ._style import COLOURS, literal
 
 if TYPE_CHECKING:  # a report of a task without networks should not wait for them to be imported
-    from ..networks import CTRNN, Link, ModCTRNN
+    from ..networks import AbstractWired, Link
 
 _Point = Float[np.ndarray, " 2"]
 
@@ -22,7 +22,7 @@ _MET_AT = 0.6  # where other links end on it
 _CLEAR_OF_NEURON = 9  # points
 
 
-def draw_wiring(axes: Axes, network: "CTRNN | ModCTRNN") -> None:
+def draw_wiring(axes: Axes, network: "AbstractWired") -> None:
     """A `CTRNN` or `ModCTRNN`, with sensors above and motors below, and only its `working_links`."""
     plan = network.plan
     links = network.working_links()

@@ -102,7 +102,7 @@ class MatchedFilter(Task):
         return Caller(jnp.log2(self.usual_hz) + self.male_octaves * jr.normal(jr.fold_in(key, 1)))
 
     def gene_kinds(self) -> Mapping[str, Real]:
-        frequency = Real(jnp.log2(self.low_hz), jnp.log2(self.high_hz), _MUTATION_OCTAVES)  # type: ignore[arg-type]
+        frequency = Real(jnp.log2(self.low_hz), jnp.log2(self.high_hz), _MUTATION_OCTAVES)
         if self.evolving == "calls":
             return {"log2_hz": frequency}
         return {"log2_hz": frequency, "log2_sharpness": Real(0.0, _MOST_LOG2_SHARPNESS)}

@@ -136,7 +136,7 @@ class SensoryDrive(Task):
         kinds: dict[str, Gene] = {
             "brain": Real(-_WEIGHT_LIMIT, _WEIGHT_LIMIT, _WEIGHT_MUTATION),
             "mosaic": Choice(self.class_count),
-            "peaks": Fixed() if self.peaks_nm else Real(*self.peak_bounds()),  # type: ignore[arg-type]
+            "peaks": Fixed() if self.peaks_nm else Real(*self.peak_bounds()),
         }
         if self.peaks_nm or self.classes is not None:
             kinds["expressed"] = Fixed()

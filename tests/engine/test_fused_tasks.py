@@ -13,7 +13,7 @@ from evojax_sensory.experiments.design import design_experiment
 from tests.compiler.kernels import FUSED
 
 PLAIN = Target("gpu", plain=True)
-WITHOUT_LOOPS = {"bit-matching", "intensity-coding", "matched-filter", "retina"}
+WITHOUT_LOOPS = {"bit-matching", "intensity-coding", "matched-filter", "retina", "sensory-drive"}
 
 
 def batches(task, runs, **options):

@@ -3,7 +3,7 @@
 import dataclasses
 import json
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Bool, Float, Int, Shaped
@@ -147,7 +147,7 @@ def _lived_part(
 
 def _judgement_of(champions: Mapping[str, Champion], failed: Bool[np.ndarray, " runs"]) -> _Judgement:
     partners = [role for role in champions if role != FOCAL]
-    scores = {}
+    scores: dict[str, Any] = {}
     arrays: Arrays = {}
     for role in [FOCAL, *partners]:
         champion = champions[role]
