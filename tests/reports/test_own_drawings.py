@@ -35,7 +35,11 @@ def test_a_fault_in_a_tasks_figures_has_its_file_and_line(draw, cause):
 
 
 @pytest.mark.parametrize(
-    ("draw", "cause"), [(lambda: None, "must return a list"), (with_bad_mathematics, "'Tuning' cannot be drawn")]
+    ("draw", "cause"),
+    [
+        (lambda: [Illustration("Tuning", "", None)], "must return a list"),
+        (with_bad_mathematics, "'Tuning' cannot be drawn"),
+    ],
 )
 def test_a_fault_in_registered_figures_is_placed_in_the_registered_function(monkeypatch, draw, cause):
     def draw_peak(task, results, runs):

@@ -88,5 +88,9 @@ def _shapes(genes: Arrays) -> tuple[tuple[str, tuple[int, ...]], ...]:
 
 
 def _detached(genes: Arrays) -> Arrays:
-    """Arrays through which the shard that stays in memory cannot be changed."""
-    return {name: array.copy() if array.flags.writeable else array for name, array in genes.items()}
+    """The caller's own copies. A fixed array that a whole population shares stays one read-only view."""
+    return {name: array if _is_broadcast(array) else array.copy() for name, array in genes.items()}
+
+
+def _is_broadcast(array: np.ndarray) -> bool:
+    return array.ndim > 0 and len(array) > 1 and array.strides[0] == 0
