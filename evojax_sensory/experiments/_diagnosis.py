@@ -1,6 +1,7 @@
 """Explains the usual mistakes in a task's code, in words that need no knowledge of JAX."""
 
 import contextlib
+import inspect
 import re
 import sys
 import traceback
@@ -103,7 +104,8 @@ def _defining_files(cls: type) -> set[str]:
             files.add(module_file)
         for name, member in vars(base).items():
             if not name.startswith("__") and hasattr(member, "__code__"):
-                files.add(member.__code__.co_filename)
+                function = inspect.unwrap(member)  # or a decorator's file would count as the task's
+                files.add(getattr(function, "__code__", member.__code__).co_filename)
     return files
 
 

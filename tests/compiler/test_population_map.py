@@ -78,3 +78,27 @@ def test_nobody_and_mismatched_arrays():
     assert population_map(lambda x, _: x.sum())(jnp.zeros((0, 3)), None).shape == (0,)
     with pytest.raises(ValueError, match="same first axis"):
         population_map(lambda x, _: x)((jnp.zeros(2), jnp.zeros(3)), None)
+
+
+@pytest.mark.parametrize("features", [3, 4])
+def test_each_trial_of_a_vmapped_while_loop_stops_on_its_own(features):
+    def grown(rate, start):
+        return lax.while_loop(lambda state: state.sum() < 50, lambda state: rate * state + 1, start)
+
+    def life(rate, starts):
+        return jax.vmap(grown, (None, 0))(rate, starts)
+
+    rates = jnp.linspace(1.1, 2.0, 8)
+    starts = jnp.arange(3.0 * features).reshape(3, features)
+    expected = jax.vmap(life, (0, None))(rates, starts)
+    np.testing.assert_allclose(population_map(life, layout="last")(rates, starts), expected, rtol=1e-5)
+
+
+def test_trials_of_different_lengths_that_all_individuals_share():
+    def life(rate, lengths):
+        return jax.vmap(lambda steps: lax.fori_loop(0, steps, lambda _, size: rate * size, 1.0))(lengths)
+
+    rates = jnp.linspace(1.1, 2.0, 8)
+    lengths = jnp.array([1, 4, 2])
+    found = population_map(life, layout="last")(rates, lengths)
+    np.testing.assert_allclose(found, np.asarray(rates)[:, None] ** np.asarray(lengths), rtol=1e-5)

@@ -160,9 +160,12 @@ def _while(params: dict[str, Any], operands: list[Value], mapped_carry: list[boo
         outputs = evaluate_in_lanes(params["body_jaxpr"], inputs, width)
         next_carry = _to_arrays(outputs, mapped_carry, width)
         running = condition(carry)
-        if not running.mapped:  # everyone finishes together
-            return next_carry
-        return [_select_by_lane(running.in_lanes(width), old, new) for old, new in zip(carry, next_carry, strict=True)]
+        pairs = zip(carry, next_carry, strict=True)
+        if running.mapped:
+            return [_select_by_lane(running.in_lanes(width), old, new) for old, new in pairs]
+        if running.array.ndim > 0:  # individuals finish together, but their trials do not
+            return [_select_by_trial(running.array, old, new) for old, new in pairs]
+        return next_carry
 
     initial_carry = _to_arrays(operands[parts.carry], mapped_carry, width)
     return lax.while_loop(anyone_is_running, step, initial_carry)
@@ -189,9 +192,18 @@ _CONTROL_FLOW = {"scan": _scan, "while": _while, "cond": _cond}
 
 
 def _select_by_lane(
-    which: Shaped[Array, " lanes"], *cases: Shaped[Array, "*shape lanes"]
+    which: Shaped[Array, "*trials lanes"], *cases: Shaped[Array, "*shape lanes"]
 ) -> Shaped[Array, "*shape lanes"]:
-    return lax.select_n(jnp.broadcast_to(which, cases[0].shape), *cases)
+    """A loop that was vmapped over trials has a condition for each, and those are the first axes of its carry."""
+    shape = cases[0].shape
+    trial_axes = range(which.ndim - 1)
+    lane_axis = len(shape) - 1
+    return lax.select_n(lax.broadcast_in_dim(which, shape, (*trial_axes, lane_axis)), *cases)
+
+
+def _select_by_trial(which: Shaped[Array, "*trials"], *cases: Shaped[Array, "*shape"]) -> Shaped[Array, "*shape"]:
+    trial_axes = tuple(range(which.ndim))
+    return lax.select_n(lax.broadcast_in_dim(which, cases[0].shape, trial_axes), *cases)
 
 
 def _to_values(arrays: Sequence[Array], mapped: Sequence[bool]) -> list[Value]:
