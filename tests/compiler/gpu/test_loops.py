@@ -300,3 +300,14 @@ def test_a_life_that_prints_is_left_alone():
     population_map(function, FUSED)(jnp.arange(3), None)
     jax.effects_barrier()
     assert sorted(map(int, seen)) == [0, 1, 2, 10, 11, 12]
+
+
+def test_trials_of_one_while_loop_end_at_their_own_steps():
+    def function(weights, lengths):
+        def trial(steps):
+            return lax.fori_loop(0, steps, lambda _, state: jnp.tanh(weights @ state), jnp.ones(3))
+
+        return jax.vmap(trial)(lengths)
+
+    (loop,) = assert_equals_vmap(function, normal(7, 3, 3), jnp.array([1, 4, 2]))
+    assert loop.threads
