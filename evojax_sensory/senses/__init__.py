@@ -51,6 +51,7 @@ from .sound import (
     at_level as at_level,
     mel_cepstrum as mel_cepstrum,
     read_calls as read_calls,
+    read_calls_by_file as read_calls_by_file,
     read_cepstrum as read_cepstrum,
     read_sound as read_sound,
     sound_information as sound_information,

@@ -19,6 +19,7 @@ from .readers import (
     ambient_sonogram as ambient_sonogram,
     ambient_spectrum as ambient_spectrum,
     read_calls as read_calls,
+    read_calls_by_file as read_calls_by_file,
     read_cepstrum as read_cepstrum,
     read_sound as read_sound,
     sound_files as sound_files,

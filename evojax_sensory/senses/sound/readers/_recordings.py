@@ -1,6 +1,8 @@
 """Reading sound files."""
 
+from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Float
@@ -8,10 +10,8 @@ from jaxtyping import Float
 from ...._user_paths import user_path
 from ....errors import InputError, notify
 from ...files import MediaKind, StrPath, read_bytes
-from .._call import Call, whole_call
-from .._call_finding import find_calls
+from .._call import whole_call
 from .._cepstrum import mel_cepstrum
-from .._segmentation import SHORTEST_CALL_S
 from .._sound import Sound
 from ._chunks import ChunkedFile
 from ._decoding import decode
@@ -29,13 +29,33 @@ _RECORDINGS = MediaKind(
 )
 
 
+class Recording(NamedTuple):
+    """All the channels of a file, with the rate at which it was recorded and the rate at which it plays."""
+
+    samples: Float[np.ndarray, "frames channels"]
+    rate: int
+    stored_rate: int
+
+    @property
+    def channels(self) -> range:
+        return range(self.samples.shape[1])
+
+    def loudest_of(self, channels: Iterable[int]) -> Sound:
+        candidates = [self.samples[:, channel] for channel in channels]
+        return Sound(np.array(max(candidates, key=np.var)), self.rate)
+
+
 def read_sound(path: StrPath) -> Sound:
     """Read all of a WAV, FLAC, MP3, Ogg or AIFF file, at its own level and at the rate at which it was recorded.
 
     Of several channels the loudest is taken. Averaging them would halve a call that one microphone heard,
     and cancel some frequencies of a call that reached two at different times.
     """
-    path = user_path(path)
+    recording = read_recording(user_path(path))
+    return recording.loudest_of(recording.channels)
+
+
+def read_recording(path: Path) -> Recording:
     file = ChunkedFile(_contents(path))
     samples, stored_rate, is_whole = decode(file, path)
     if samples.size == 0:
@@ -43,11 +63,11 @@ def read_sound(path: StrPath) -> Sound:
         raise InputError(f"{path} {cause}. Give another recording.")
     if not np.isfinite(samples).all():
         raise InputError(f"{path} holds samples that are not finite numbers. Export it again.")
-    loudest = np.array(max(samples.T, key=np.var))
-    sound = Sound(loudest, true_rate(file.content(b"guan"), stored_rate, path))
+    rate = true_rate(file.content(b"guan"), stored_rate, path)
     if not is_whole:
-        notify(f"Part of {path} is missing: it was cut short or damaged. The {sound.duration:.2f} s left are used.")
-    return sound
+        duration = len(samples) / rate
+        notify(f"Part of {path} is missing: it was cut short or damaged. The {duration:.2f} s left are used.")
+    return Recording(samples, rate, stored_rate)
 
 
 def _contents(path: Path) -> bytes:
@@ -62,25 +82,6 @@ def _contents(path: Path) -> bytes:
 def sound_files(path: Path) -> list[Path]:
     """The file itself, or the recordings in a folder and its subfolders, without hidden ones."""
     return _RECORDINGS.files_in(path)
-
-
-def read_calls(
-    file: Path, low_hz: float | None = None, high_hz: float | None = None, shortest_call_s: float | None = None
-) -> tuple[Sound, list[Call]]:
-    """A recording and its calls, of which there must be one. The other arguments are those of `find_calls`."""
-    sound = read_sound(file)
-    if np.ptp(sound.samples) == 0:
-        raise InputError(f"{file} is silent. Give a recording with at least one call in it.")
-    calls = find_calls(sound, low_hz, high_hz, shortest_call_s)
-    if not calls:
-        where = "in it" if low_hz is None and high_hz is None else "between low_hz and high_hz"
-        shortest_ms = 1000 * (shortest_call_s or SHORTEST_CALL_S)
-        raise InputError(
-            f"No call was found in {file}: nothing {where} stands out from its background for "
-            f"{shortest_ms:g} ms. Give a clearer recording or, for briefer calls, "
-            "lower shortest_call_s."
-        )
-    return sound, calls
 
 
 def read_cepstrum(file: Path, top_hz: float, count: int = 36, parts: int = 1) -> Float[np.ndarray, " coefficients"]:
