@@ -14,6 +14,7 @@ from ._sound import Sound
 from ._spectra import frequencies, mean_spectrum, power_spectra
 
 _FEWEST_FRAMES = 20  # between the marks, from which a background is taken
+_ABOVE_CHANCE = 4  # times the background, which its own chance peaks do not reach in the mean over a call
 
 
 class Box(NamedTuple):
@@ -46,7 +47,7 @@ def calls_in_boxes(sound: Sound, boxes: Sequence[Box], low_hz: float | None, hig
     for box in sorted(boxes):
         bins = _bins_in(box, hertz, low_hz, high_hz)
         call = _call_in(box, sound, frame_s, bins, background)
-        if not call.power.any():
+        if not (call.power > _ABOVE_CHANCE * background).any():
             call = _call_in(box, sound, frame_s, bins, np.zeros_like(background))
             faint.append(box.where)
         if not call.power.any():
