@@ -175,8 +175,7 @@ def _audacity_marks(path: Path) -> list[Mark]:
 def _audacity_table(path: Path) -> tuple[Table, list[str]]:
     """The times and frequencies of each label, and its text. The file has no header."""
     for sheet in dialects(path, text_lines(path)):
-        first = next(sheet.rows(), None)
-        if first is not None and is_number(first.at(0)) and is_number(first.at(1)):
+        if any(_are_times(row.cells) for row in sheet.rows()):
             break
     else:
         raise InputError(
@@ -188,16 +187,20 @@ def _audacity_table(path: Path) -> tuple[Table, list[str]]:
     labels = []
     records: list[list[Cell]] = []
     for row in sheet.rows():
-        if row.at(0) == _FREQUENCY_ROW:
+        if row.at(0) == _FREQUENCY_ROW and records:
             records[-1][2:] = row.at(1), row.at(2)
             continue
         has_more_cells = sheet.separator != " " and row.filled[-1] > 2
-        if has_more_cells or not (is_number(row.at(0)) and is_number(row.at(1))):
+        if has_more_cells or not _are_times(row.cells):
             raise InputError(f"{path}, line {row.line}, is not a start, an end and a label: {quoted(row.text)}.")
         lines.append(row.line)
         labels.append(" ".join(map(as_text, row.cells[2:])).strip())
         records.append([row.at(0), row.at(1), "", ""])
     return Table(path, sheet, [], _AUDACITY_HEADINGS, lines, list(zip(*records, strict=True))), labels
+
+
+def _are_times(cells: list[Cell]) -> bool:
+    return len(cells) >= 2 and is_number(cells[0]) and is_number(cells[1])
 
 
 def _box(onset: float, offset: float, low_hz: float, high_hz: float, where: str) -> Box:

@@ -70,6 +70,9 @@ def _labelled(found: dict[Path, list[Mark]], marked_as: str, source: Path) -> di
         raise InputError(
             f"Nothing in {source} is marked as {marked_as!r}. Set marked_as to one of: {_in_words(_kinds_in(found))}."
         )
+    others = sorted(set(_kinds_in(found)) - set(_kinds_in(wanted)))
+    if others:  # among which the user may notice a slip of the pen
+        notify(f"In {source}, the marks with these labels are not used: {_in_words(others)}.")
     without = [str(recording) for recording, marks in wanted.items() if not marks]
     if without:
         notify(f"These recordings have nothing marked as {marked_as!r}, and are left out: {listed(without, 3)}.")

@@ -60,7 +60,7 @@ def _from_folder(recordings: Sequence[Path], folder: Path) -> dict[Path, list[Ma
             f"like {stem}.txt or {stem}.Table.1.selections.txt, or take out the recordings without calls. If one "
             "table marks them all, give that file."
         )
-    found = {}
+    found: dict[Path, list[Mark]] = {}
     for recording in recordings:
         file = _only_file(recording, by_name[_folded(recording.stem)])
         found |= _from_file([recording], file)

@@ -113,9 +113,11 @@ def test_several_kinds_are_refused_until_one_is_chosen(tmp_path):
         calls_marked(tmp_path, MIXED)
     with pytest.raises(InputError, match=r"marked as 'fro\?'.*'frog'"):
         calls_marked(tmp_path, MIXED, marked_as="fro?")
-    assert spans(calls_marked(tmp_path, MIXED, marked_as="Frog")) == FROG
-    assert spans(calls_marked(tmp_path, MIXED, marked_as="b*")) == BIRD
-    with pytest.warns(Notice, match="nothing stands out"):
+    with pytest.warns(Notice, match=r"not used: 'bird', 'gust\?', 'unlabelled'"):
+        assert spans(calls_marked(tmp_path, MIXED, marked_as="Frog")) == FROG
+    with pytest.warns(Notice, match="not used: 'frog'"):
+        assert spans(calls_marked(tmp_path, MIXED, marked_as="b*")) == BIRD
+    with pytest.warns(Notice, match="not used"), pytest.warns(Notice, match="nothing stands out"):
         assert spans(calls_marked(tmp_path, MIXED, marked_as="unlabelled")) == [(1.6, 1.9)]
 
 
@@ -124,9 +126,7 @@ def test_labels_that_count_the_calls_are_one_kind_but_numbered_species_are_not(t
     with pytest.warns(Notice, match="'sound 1', 'sound 2'"):
         assert spans(calls_marked(tmp_path, "0.25\t0.5\tSound 1\n1.125\t1.375\tSound 2\n")) == FROG
     with pytest.raises(InputError, match="several kinds"):
-        calls_marked(
-            tmp_path, MIXED.replace("frog", "sp1").replace("bird", "sp2").split("0.9")[0] + "1.125\t1.375\tsp1"
-        )
+        calls_marked(tmp_path, "0.25\t0.5\tsp1\n0.375\t0.75\tsp2\n1.125\t1.375\tsp1\n")
 
 
 def test_a_column_of_any_name_can_choose_and_is_not_pooled_in_silence(tmp_path):
@@ -154,7 +154,7 @@ def test_the_kinds_of_a_whole_folder_are_judged_together(tmp_path):
         written(tmp_path / site / "dusk.txt", label)
     with pytest.raises(InputError, match="'bird', 'frog'"):
         read_calls_by_file(tmp_path, marks=tmp_path)
-    with pytest.warns(Notice, match="left out.*south"):
+    with pytest.warns(Notice, match="not used: 'bird'"), pytest.warns(Notice, match="left out.*south"):
         assert list(read_calls_by_file(tmp_path, marks=tmp_path, marked_as="frog")) == [tmp_path / "north/dusk.wav"]
 
 
@@ -226,6 +226,7 @@ def test_a_mark_may_fill_a_trimmed_clip(tmp_path):
         ("-0.5\t0.5\n", "lies outside"),
         ("0.25\t0.25\n", "is a point"),
         ("0.5\t0.25\n", "ends before it begins"),
+        ("Pond, May\n0.25\t0.5\n", "line 1, is not a start, an end and a label"),
         ("0.25\t0.5\nfrog\n", "line 2, is not a start, an end and a label"),
         ("1\t1.125\t1.375\tfrog\n", "line 1, is not a start, an end and a label"),
         ("0.25\t0.5\n\\\t9000\t12000\n", "nothing to hear"),
