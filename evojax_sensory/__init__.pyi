@@ -1,4 +1,5 @@
 from ._api import calibrate as calibrate, check as check, evolve as evolve
+from ._probes import NamedStimuli as NamedStimuli
 from .engine import configure as configure, population_map as population_map
 from .errors import (
     InputError as InputError,
@@ -14,6 +15,7 @@ from .experiments import (
     status as status,
     strongest_stimulus as strongest_stimulus,
 )
+from .experiments.exporting import export as export
 from .genes import Bits as Bits, Choice as Choice, Fixed as Fixed, Real as Real
 from .reports import report as report, show as show
 from .settings import derived as derived, setting as setting

@@ -87,7 +87,7 @@ def test_the_readmes_commands_work_on_recordings(tmp_path, field_data):
     commands = [block for block in blocks_of(ROOT / "README.md") if block.code.startswith("evojax-sensory")]
     printed = run_blocks(commands, tmp_path)
     assert (tmp_path / "frog/report.html").is_file()
-    assert "stimulus,run,output,response\nphysalaemus_centralis.wav#1,0,call," in printed.replace("other_frogs/", "")
+    assert "stimulus,run,output,response,file,name,replicate\nphysalaemus_centralis.wav#1,0,call," in printed
 
 
 def modules_with_examples():

@@ -5,12 +5,13 @@ import gc
 import os
 import sys
 import warnings
-from typing import Any
+from importlib import metadata
+from typing import Annotated, Any
 
 import typer
 
 from ..errors import InputError, Notice, RunsFailed
-from . import _cluster, _evolving, _listing, _reading, _solving, _testing
+from . import _cluster, _evolving, _exporting, _listing, _reading, _solving, _testing
 
 _INTERRUPTED = 130  # the exit status after Ctrl-C or SIGTERM
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
@@ -29,6 +30,8 @@ for command in (
     _reading.report,
     _reading.probe,
     _reading.strongest,
+    _exporting.history,
+    _exporting.export,
     _evolving.study,
     _testing.check,
     _testing.calibrate,
@@ -37,6 +40,20 @@ for command in (
 ):
     app.command()(command)
 app.command(hidden=True)(_cluster.work)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"evojax-sensory {metadata.version('evojax-sensory')}")
+        raise typer.Exit
+
+
+Version = Annotated[bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")]
+
+
+@app.callback()
+def _options_without_a_command(version: Version = False) -> None:
+    """Each is dealt with by its own callback."""
 
 
 def main() -> None:

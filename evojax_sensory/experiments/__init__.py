@@ -3,6 +3,7 @@
 - `checks` tries a task out, prices its costs and times it.
 - `run` evolves an experiment's shards, here or on a cluster.
 - `results` reads tables and animals back, and probes them.
+- `exporting` writes animals as plain files, for NumPy or R alone.
 - `identity` tells whether today's code computes what a folder's did.
 - `design` resolves settings, sweeps and task files into an `Experiment`.
 - `store` knows the folder and its format.

@@ -1,6 +1,7 @@
 import io
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,15 @@ def test_help_and_importing_the_package_leave_jax_alone():
     assert "probe" in done.stdout
     assert "typer" in imported
     assert not imported & {"jax", "numpy"}
+
+
+def test_the_version_is_the_one_to_cite_and_needs_no_jax(command):
+    version = tomllib.loads((EXAMPLES.parent / "pyproject.toml").read_text())["project"]["version"]
+    done = command("--version", environment={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert done.stdout == f"evojax-sensory {version}\n"
+    assert " typer\n" in done.stderr
+    assert " jax\n" not in done.stderr
+    assert f"version: {version}" in (EXAMPLES.parent / "CITATION.cff").read_text().splitlines()
 
 
 def test_importing_every_part_changes_no_setting_and_does_not_start_jax():
@@ -58,7 +68,7 @@ def test_run_probe_and_run_again_from_the_stored_experiment(command, tmp_path):
     for part in ("What the networks heard", "Fitness over generations", "Responses to call and noise", "=frog.wav#2"):
         assert part in page
     table = pd.read_csv(io.StringIO(command("probe", "out", "=frog.wav").stdout))
-    assert list(table) == ["stimulus", "run", "output", "response"]
+    assert list(table) == ["stimulus", "run", "output", "response", "file", "name", "replicate"]
     assert table["stimulus"].tolist() == ["'=frog.wav#1"] * 2 + ["'=frog.wav#2"] * 2
     command("run", "out/experiment.toml", "--out", "again")
     assert (tmp_path / "again/runs.csv").read_text() == (tmp_path / "out/runs.csv").read_text()

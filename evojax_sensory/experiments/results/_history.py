@@ -32,7 +32,7 @@ class OpenHistory:
         if self._is_in_memory:
             self._dataset = _load_read_only(path)
         else:
-            self._dataset = xr.open_dataset(path, engine="h5netcdf", cache=False)
+            self._dataset = _open(path)
         self._history = History(self._dataset.data_vars, self._dataset.coords, self._dataset.attrs)
 
     def copy(self) -> History:
@@ -43,8 +43,14 @@ class OpenHistory:
         return history
 
 
+def _open(path: Path) -> xr.Dataset:
+    """A setting whose unit is "days" stays a number."""
+    return xr.open_dataset(path, engine="h5netcdf", cache=False, decode_times=False, decode_timedelta=False)
+
+
 def _load_read_only(path: Path) -> xr.Dataset:
-    dataset = xr.load_dataset(path, engine="h5netcdf")
+    with _open(path) as dataset:
+        dataset.load()
     for variable in dataset.variables.values():
         variable.values.flags.writeable = False
     return dataset

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from jaxtyping import Array, ArrayLike, Int, PyTree, Shaped
 
+from ..._probes import NamedStimuli
 from ...engine import our_programs, population_map
 from ...errors import InputError
 from ...evolution import Anatomy
@@ -29,29 +30,50 @@ class _Subjects(NamedTuple):
     columns: dict[str, Int[np.ndarray, " subjects"]]  # which say in the table who each one is
 
 
-def stimuli_in(files: Sequence[Path]) -> Stimuli:
-    """The stimuli that a task reads from these files, with names such as "frog.wav#2"."""
+class _Played(NamedTuple):
+    label: str  # which tells it from every other
+    stimulus: PyTree
+    origin: dict[str, str]  # columns that say where it came from
+
+
+Playlist = Callable[[Task], list[_Played]]
+
+
+def playlist_of(stimuli: Mapping[str, PyTree] | Stimuli) -> Playlist:
+    """Stimuli that were made in Python."""
+
+    def make(task: Task) -> list[_Played]:
+        by_label = stimuli(task) if callable(stimuli) else stimuli
+        return [_Played(label, stimulus, {}) for label, stimulus in by_label.items()]
+
+    return make
+
+
+def playlist_in(files: Sequence[Path]) -> Playlist:
+    """The stimuli that a task reads from these files, with labels such as "frog.wav#2"."""
     if not files:
         raise InputError("Give a file to play.")
     distinct = list(dict.fromkeys(files))
     names_clash = len({file.name for file in distinct}) < len(distinct)
 
-    def read(task: Task) -> dict[str, PyTree]:
-        stimuli = {}
+    def read(task: Task) -> list[_Played]:
+        playlist = []
         for file in distinct:
-            name = str(file) if names_clash else file.name
-            for number, stimulus in enumerate(task.read_probe(file), start=1):
-                stimuli[f"{name}#{number}"] = stimulus
-        if not stimuli:
+            file_name = str(file) if names_clash else file.name
+            stimuli = task.read_probe(file)
+            for index, stimulus in enumerate(stimuli):
+                name = stimuli.names[index] if isinstance(stimuli, NamedStimuli) else ""
+                playlist.append(_Played(f"{file_name}#{index + 1}", stimulus, {"file": file_name, "name": name}))
+        if not playlist:
             raise InputError(f"The task found no stimulus in {', '.join(map(str, distinct))}.")
-        return stimuli
+        return playlist
 
     return read
 
 
 @our_programs()
 def play(
-    animals: StoredAnimals, stimuli: Stimuli, runs: Sequence[int], whole_population: bool, generation: int | None
+    animals: StoredAnimals, playlist: Playlist, runs: Sequence[int], whole_population: bool, generation: int | None
 ) -> pd.DataFrame:
     """A row for each stimulus, animal and output, in the order of the stimuli and then of the runs."""
     if not runs:
@@ -64,8 +86,8 @@ def play(
         else:
             subjects = _champions(animals, runs_of_cell)
         with explained(task):
-            for name, stimulus in stimuli(task).items():
-                tables_by_stimulus.setdefault(name, []).append(_responses(task, subjects, name, stimulus))
+            for played in playlist(task):
+                tables_by_stimulus.setdefault(played.label, []).append(_responses(task, subjects, played))
 
     in_order = [pd.concat(tables).sort_values("run", kind="stable") for tables in tables_by_stimulus.values()]
     return pd.concat(in_order, ignore_index=True)
@@ -83,11 +105,11 @@ def _populations(animals: StoredAnimals, runs: list[int], generation: int | None
     return _Subjects(genes, {"run": np.repeat(runs, size), "individual": np.tile(np.arange(size), len(runs))})
 
 
-def _responses(task: Task, subjects: _Subjects, name: str, stimulus: PyTree) -> pd.DataFrame:
+def _responses(task: Task, subjects: _Subjects, played: _Played) -> pd.DataFrame:
     tables = []
-    for output, responses in _answers(task, subjects.genes, stimulus).items():
-        columns = {"stimulus": name, **subjects.columns, "output": output, "response": np.asarray(responses)}
-        tables.append(pd.DataFrame(columns))
+    for output, responses in _answers(task, subjects.genes, played.stimulus).items():
+        columns = {"stimulus": played.label, **subjects.columns, "output": output, "response": np.asarray(responses)}
+        tables.append(pd.DataFrame(columns | played.origin))
     return pd.concat(tables)
 
 

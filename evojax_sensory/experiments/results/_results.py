@@ -21,10 +21,11 @@ from ..store import ARCHIVE, FRONT, Arrays, Folder, StoredRuns
 from ._animals import RunNumber, StoredAnimals
 from ._display import as_html
 from ._individuals import Individuals
-from ._probe import Stimuli, play, stimuli_in
+from ._probe import Stimuli, play, playlist_in, playlist_of
 from ._stored_tasks import StoredTasks
 from ._strongest import Strongest, search
 from ._tables import Tables
+from ._tidy import history_table, with_runs_described
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -96,6 +97,11 @@ class Results:
     def failed(self) -> list[int]:
         """The runs that met a generation in which no individual had a finite fitness."""
         return self._tables.runs_in_state("failed")
+
+    def history_table(self, runs: Iterable[RunNumber] | None = None) -> pd.DataFrame:
+        """The stored history as a row for each run and generation lived, with the replicate and the swept settings."""
+        chosen = range(self.manifest.run_count) if runs is None else [int(run) for run in runs]
+        return history_table(self._tables.history(), self.manifest, chosen)
 
     def runs_by_cell(self) -> list[pd.DataFrame]:
         """The rows of `runs` for each cell of the sweep, in the order in which the cells were given."""
@@ -172,7 +178,7 @@ class Results:
         return self._animals.population(int(run), _int_or_none(generation), role)
 
     def champion_genes(self, run: RunNumber = 0, *, role: str = FOCAL) -> Arrays:
-        """The champion's arrays by dotted path. This needs no task."""
+        """The champion's genes by dotted path. This needs no task. For a network's real weights, see `export`."""
         return self._animals.champion_genes(int(run), role)
 
     def population_genes(
@@ -189,11 +195,15 @@ class Results:
         whole_population: bool = False,
         generation: int | np.integer | None = None,
     ) -> pd.DataFrame:
-        """Play the stimuli in `files` to the champions, or to everyone in the last or an ancestral population."""
+        """Play the stimuli in `files` to the champions, or to everyone in the last or an ancestral population.
+
+        After each response come the stimulus's `file`, its `name` there if any, the replicate and the swept settings.
+        """
         if isinstance(files, str | os.PathLike):
             files = [files]
-        stimuli = stimuli_in([user_path(file) for file in files])
-        return self.play(stimuli, runs=runs, whole_population=whole_population, generation=generation)
+        playlist = playlist_in([user_path(file) for file in files])
+        responses = play(self._animals, playlist, self._chosen(runs), whole_population, _int_or_none(generation))
+        return with_runs_described(responses, self.manifest)
 
     def play(
         self,
@@ -203,9 +213,12 @@ class Results:
         whole_population: bool = False,
         generation: int | np.integer | None = None,
     ) -> pd.DataFrame:
-        """As `probe`, for stimuli by name that were made in Python, or a function that makes them from the task."""
-        stimuli_for = stimuli if callable(stimuli) else lambda task: stimuli
-        return play(self._animals, stimuli_for, self._chosen(runs), whole_population, _int_or_none(generation))
+        """As `probe`, for stimuli by name that were made in Python, or a function that makes them from the task.
+
+        The table ends with the responses. `.merge(results.runs, on="run")` adds the replicate and the settings.
+        """
+        playlist = playlist_of(stimuli)
+        return play(self._animals, playlist, self._chosen(runs), whole_population, _int_or_none(generation))
 
     def strongest(
         self,
@@ -222,6 +235,22 @@ class Results:
         """
         start = user_path(like) if like else None
         return search(self._animals, self._chosen(runs), output, start, same_total)
+
+    def export(
+        self, out: str | os.PathLike[str], runs: Iterable[RunNumber] | None = None, *, role: str = FOCAL
+    ) -> Path:
+        """Write the champions' real weights and equations to a new or empty folder, for NumPy alone or base R alone."""
+        from ..exporting import export_champions  # which imports every kind of network
+
+        chosen = self._chosen(runs)
+        if not chosen:
+            raise InputError(f"{self.folder} has no finished run to export yet.")
+        champions: dict[int, PyTree] = {}
+        for runs_of_cell in self.manifest.runs_by_cell(chosen).values():
+            champions |= zip(runs_of_cell, self._animals.champions(runs_of_cell, role), strict=True)
+        destination = user_path(out)
+        export_champions(champions, self._tables.runs(), destination)
+        return destination
 
     def as_stored(self) -> Self:
         """The same results, without any edits that were made to `runs` or `history`."""

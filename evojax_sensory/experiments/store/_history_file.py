@@ -16,6 +16,7 @@ from jaxtyping import Bool, Int, Shaped
 from ...engine import column
 from . import _array_names as names
 from ._manifest import FORMAT, Manifest
+from ._meanings import FIXED_MEANINGS, gene_meaning, record_meaning, setting_meaning
 from ._shards import Shard
 from ._writing import ErrorsOnClose
 
@@ -86,6 +87,8 @@ class HistoryFile:
     def __init__(self, file: h5netcdf.File, plain_view: h5py.File, manifest: Manifest, layout: _Layout) -> None:
         self._file = file
         self._dataset = functools.cache(plain_view.__getitem__)
+        self._manifest = manifest
+        self._layout = layout
         self._names = _variable_names(layout)
         self._seconds = 0.0
         self._devices: set[str] = set()
@@ -98,6 +101,7 @@ class HistoryFile:
             axes = {f"{name}.axis{axis}": size for axis, size in enumerate(shape)}
             file.dimensions.update(axes)
             self._create_floats(name, ("run", *axes))
+            file[name].attrs.update(gene_meaning(gene_array.role, gene_array.path))
 
     def add(self, shard: Shard, finished: Bool[np.ndarray, " runs"]) -> None:
         self._seconds += shard.seconds
@@ -114,9 +118,13 @@ class HistoryFile:
             is_taken = name in self._file.variables or name in self._file.dimensions or name in counts._fields
             coordinate = f"swept_{name}" if is_taken else name
             self._create_labels(coordinate, described[name])
+            if name != "replicate":
+                self._file[coordinate].attrs.update(setting_meaning(name, self._manifest))
             coordinates.append(coordinate)
         for name, numbers in counts._asdict().items():
             self._file.create_variable(name, ("run",), data=numbers)
+        for name, meaning in FIXED_MEANINGS.items():
+            self._file[name].attrs.update(meaning)
         self._file["state"].attrs.update(flag_values=np.array(list(State), np.int32), flag_meanings=" ".join(STATES))
         self._file.attrs.update(
             coordinates=" ".join(coordinates),
@@ -132,6 +140,7 @@ class HistoryFile:
             name = self._names[record]
             if name not in self._file.variables:
                 self._create_floats(name, ("run", "generation"))
+                self._file[name].attrs.update(record_meaning(record, self._layout.columns, shard.roles))
             self._put(name, shard.runs, history[..., place])
 
     def _add_champions(self, shard: Shard, rows: Int[np.ndarray, " rows"]) -> None:

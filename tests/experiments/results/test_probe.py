@@ -21,7 +21,8 @@ def probes(tmp_path):
 
 def test_champions_answer_each_stimulus_in_turn(results, probes):
     answers = results.probe(probes)
-    assert list(answers) == ["stimulus", "run", "output", "response"]
+    assert list(answers) == ["stimulus", "run", "output", "response", "file", "name", "replicate"]
+    assert set(answers["name"]) == {""}
     first, second = results.champions()
     np.testing.assert_allclose(answers["response"], [first[0], second[0], 10 * first[1], 10 * second[1]], rtol=1e-6)
 
