@@ -1,7 +1,10 @@
 """Layered networks as matrices and equations."""
 
+import dataclasses
 from collections.abc import Mapping
 
+import equinox as eqx
+import jax
 import numpy as np
 from jaxtyping import ArrayLike, Shaped
 
@@ -48,7 +51,19 @@ The files with "present" in their names have 0 for each unit that evolution has 
 in and out, are zero here. It therefore affects nothing, and the activity that the equations give it means nothing.
 """
 
+_LAYER_FIELDS = {"weight", "bias", "present"}
+
 _Arrays = Mapping[str, Shaped[ArrayLike, "..."] | None]
+
+
+def has_plain_layers(network: object) -> bool:
+    """A layer that has been replaced by one of another kind may do what the equations do not say."""
+
+    def is_layer(part: object) -> bool:
+        return part is not network and isinstance(part, eqx.Module)
+
+    layers = [part for part in jax.tree.leaves(network, is_leaf=is_layer) if is_layer(part)]
+    return all({field.name for field in dataclasses.fields(layer)} == _LAYER_FIELDS for layer in layers)
 
 
 def feed_forward_files(network: FeedForward) -> Files:

@@ -13,7 +13,7 @@ from jaxtyping import PyTree
 from ...errors import InputError, listed
 from ...networks import CTRNN, Elman, FeedForward, ModCTRNN, Recurrent
 from ._activations import CUSTOM
-from ._layered import ACTIVATION, elman_files, feed_forward_files, recurrent_files
+from ._layered import ACTIVATION, elman_files, feed_forward_files, has_plain_layers, recurrent_files
 from ._text import README, FileNames, Files, as_numbers
 from ._wired import wired_files
 
@@ -71,14 +71,17 @@ def animal_files(animal: PyTree) -> Exported:
 
 
 def _is_network(part: object) -> bool:
-    """Several networks on a first axis are not one. Their biases are then matrices, and they hold no vector."""
-    return type(part) in _FILES_OF and any(np.ndim(leaf) == 1 for leaf in jax.tree.leaves(part))
+    """Whether it is one network, which follows the equations of its kind."""
+    if type(part) not in _FILES_OF:
+        return False
+    is_single = any(np.ndim(leaf) == 1 for leaf in jax.tree.leaves(part))  # several have a matrix of biases
+    return is_single and has_plain_layers(part)
 
 
 def _network_folders(networks: list[_Part]) -> tuple[Files, list[str]]:
     """Their files, and a line about each for the README."""
     names = FileNames(README, _ARRAYS)
-    files = {}
+    files: Files = {}
     lines = []
     for path, network in networks:
         folder = names.new(path)
@@ -125,5 +128,5 @@ def _array_notices(arrays: list[_Part]) -> list[str]:
     paths = listed([part.path for part in arrays])
     return [
         f"These are exported as plain arrays, without equations, and may be genes rather than weights: {paths}. "
-        f"Equations are known only for single networks of the kinds {kinds}."
+        f"Equations are known only for single, unaltered networks of the kinds {kinds}."
     ]

@@ -77,7 +77,8 @@ def cases(tmp_path_factory):
     for function, network in networks:
         stimulus = STIMULUS[0] if function == "feed_forward" else STIMULUS
         folder = export(network, tmp_path_factory.mktemp(function))
-        cases.append(Case(function, folder, stimulus, np.asarray(network(stimulus))))
+        output = eqx.filter_jit(network.__call__)(stimulus)
+        cases.append(Case(function, folder, stimulus, np.asarray(output)))
     return cases
 
 
@@ -145,7 +146,8 @@ def test_networks_are_found_inside_an_animal_and_the_rest_is_labelled_as_plain(t
         "../tail": brain,
         "own": Doubled((3, 1), key=KEY),
         "pair": jax.tree.map(lambda array: jnp.stack([array, array]), brain),
-        "label": "shark",
+        "relaid": eqx.tree_at(lambda network: network.layers[0], brain, eqx.nn.Lambda(jnp.sin)),
+        "word": "shark",
         "key": KEY,
         "A": 1.5,
         "a": 2.5,
@@ -161,7 +163,7 @@ def test_networks_are_found_inside_an_animal_and_the_rest_is_labelled_as_plain(t
     assert [np.loadtxt(folder / f"arrays/{name}.csv") for name in ("A", "a_")] == [1.5, 2.5]
     readme = (folder / "README.txt").read_text()
     assert "head.ears, of the shape (2, 3, 4)" in readme
-    assert readme.endswith("left out:\n\n    label\n")
+    assert readme.endswith("left out:\n\n    relaid.layers.0.fn\n    word\n")
 
 
 def test_an_unknown_activation_is_never_taken_for_a_known_one(tmp_path):
