@@ -11,6 +11,8 @@ from .experiments import (
     Results as Results,
     Slurm as Slurm,
     load as load,
+    rescore as rescore,
+    score_lesions as score_lesions,
     status as status,
     strongest_stimulus as strongest_stimulus,
 )

@@ -31,3 +31,4 @@ from ._race import PathChoice as PathChoice, choose_path as choose_path, describ
 from ._replay import champions_lives as champions_lives, founders_lives as founders_lives
 from ._run import Member as Member, Run as Run
 from ._scope import matmul_precision as matmul_precision, our_programs as our_programs
+from ._standing_in import stand_ins_lives as stand_ins_lives

@@ -10,3 +10,4 @@
 
 from .results import Results as Results, load as load, strongest_stimulus as strongest_stimulus
 from .run import Slurm as Slurm, status as status
+from .results import rescore as rescore, score_lesions as score_lesions

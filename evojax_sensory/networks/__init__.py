@@ -1,7 +1,8 @@
 """Networks, each written for one individual and one stimulus.
 
 There are three families: layered networks (`FeedForward`, `Elman`, `Recurrent`), networks whose wiring evolves
-(`CTRNN`, `ModCTRNN`), and maps that organise themselves within a lifetime (`Kohonen`, `Hebbian`).
+(`CTRNN`, `ModCTRNN`), and maps that organise themselves within a lifetime (`Kohonen`, `Hebbian`). Their parts have
+names, which `units_of` and `links_of` list, and which `record`, `tuning_curves`, `lesion`, `clamp` and `edit` use.
 """
 
 from ._base import AbstractNetwork as AbstractNetwork, Response as Response
@@ -28,3 +29,7 @@ from ._plan import Plan as Plan
 from ._recurrent import Recurrent as Recurrent
 from ._schedule import LearningSchedule as LearningSchedule
 from ._vectors import first_smallest as first_smallest, on_sphere as on_sphere
+from ._continuous import AbstractContinuous as AbstractContinuous, Rewired as Rewired
+from ._inspectable import AbstractInspectable as AbstractInspectable, Unit as Unit
+from ._recording import record as record, tuning_curves as tuning_curves
+from ._surgery import clamp as clamp, edit as edit, lesion as lesion, links_of as links_of, network_in as network_in, units_of as units_of

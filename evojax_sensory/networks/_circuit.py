@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Float
+from jaxtyping import Array, ArrayLike, Float
 
 from ..costs import SignallingCost, accelerating
+from ._hold import Hold
 
 _LARGEST_WEIGHT = 1e6  # since links that feed one another could grow without end
 
@@ -40,16 +41,19 @@ class Circuit(NamedTuple):
     bias: Float[Array, " neurons"]
     used: Float[Array, " neurons"]  # 1 for motors, and for neurons that a link starts from
     motors: int
+    sensor_hold: Hold | None = None  # None in a network that has not been operated on
+    neuron_hold: Hold | None = None
 
     def start(self) -> CircuitState:
         """The state at birth: potentials are zero, and weights are at rest."""
         zeros = jnp.zeros_like(self.bias)
-        return CircuitState(potentials=zeros, activities=jax.nn.sigmoid(self.bias), weights=self.rest, spent=zeros)
+        return CircuitState(potentials=zeros, activities=self._fired(self.bias), weights=self.rest, spent=zeros)
 
     def step(
         self, state: CircuitState, senses: Float[Array, " sensors"], signalling_cost: SignallingCost = accelerating
     ) -> tuple[CircuitState, Float[Array, " motors"]]:
         """The state one step later, and the motors' activities in it."""
+        senses = self.received(senses)
         interneurons = state.activities[self.motors :]
         if self.onto_links is None or self.link_share is None:
             weights = state.weights
@@ -61,9 +65,17 @@ class Circuit(NamedTuple):
             weights = jnp.clip(weights, -_LARGEST_WEIGHT, _LARGEST_WEIGHT)
             inputs = self.onto_neurons @ carried
         potentials = _leaked_towards(inputs, state.potentials, self.neuron_share)
-        activities = jax.nn.sigmoid(potentials + self.bias)
+        activities = self._fired(potentials + self.bias)
         spent = state.spent + self.used * signalling_cost(activities)
         return CircuitState(potentials, activities, weights, spent), activities[: self.motors]
+
+    def received(self, senses: Float[Array, "*steps sensors"]) -> Float[Array, "*steps sensors"]:
+        """The senses, once any clamped sensors have their values."""
+        return senses if self.sensor_hold is None else self.sensor_hold(senses)
+
+    def _fired(self, drive: Float[Array, " neurons"]) -> Float[Array, " neurons"]:
+        activities = jax.nn.sigmoid(drive)
+        return activities if self.neuron_hold is None else self.neuron_hold(activities)
 
     def _inputs_at_rest(
         self, senses: Float[Array, " sensors"], interneurons: Float[Array, " interneurons"]
@@ -73,6 +85,11 @@ class Circuit(NamedTuple):
         sensor_weights = weighted @ self.from_sensors
         interneuron_weights = weighted @ self.from_neurons
         return sensor_weights @ senses + interneuron_weights @ interneurons
+
+
+def share_per_step(step: Float[ArrayLike, ""], time_constants: Float[Array, " states"]) -> Float[Array, " states"]:
+    """1 − exp(−step / τ): how much of the way to a constant input a leaky state goes in one step."""
+    return -jnp.expm1(-(step / time_constants))
 
 
 def _leaked_towards(

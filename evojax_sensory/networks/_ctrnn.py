@@ -8,30 +8,29 @@ import jax
 import jax.numpy as jnp
 import jax.random as jr
 import numpy as np
-from jax import lax
 from jax.tree_util import GetAttrKey
 from jaxtyping import Array, ArrayLike, Bool, Float, Int, PRNGKeyArray
 
-from ..costs import SignallingCost, Usage, accelerating
+from ..costs import Usage
 from ..genes import Choice, Gene, Real
-from ._base import AbstractNetwork, Response
-from ._circuit import Circuit, CircuitState
+from ._circuit import Circuit, share_per_step
+from ._continuous import AbstractContinuous, units_of_plan
 from ._gene_scales import times_of, weights_of
-from ._links import Link, genes_for_links, genes_for_neurons, links_reaching, mirror_image
+from ._inspectable import Unit
+from ._links import Link, genes_for_links, genes_for_neurons, mirror_image
 from ._plan import Plan
 
 _GENES_PER_LINK = 5
 _GENES_PER_NEURON = 2
 
 
-class AbstractWired(AbstractNetwork):
+class AbstractWired(AbstractContinuous):
     """A network with genes for each link and each neuron of its `plan`. Real genes lie within ±1.
 
-    `circuit` reads the genes into dynamics that can be stepped, and `links` into a list that people can read.
+    `circuit` reads the genes into dynamics that can be stepped, and `units` and `links` into lists for people.
     """
 
     modulating: ClassVar[bool]
-    """Whether a link may end on another."""
 
     source: Int[Array, " links"]  # an index into `plan.sources`
     target: Int[Array, " links"]  # an index into `plan.targets`
@@ -82,6 +81,12 @@ class AbstractWired(AbstractNetwork):
         network: Self = jax.tree.map_with_path(filled, skeleton)
         return network
 
+    def units(self) -> list[Unit]:
+        plan = self.plan
+        gene_of_neuron = np.array(plan.gene_of_neuron)
+        biases = plan.largest_bias * self.bias[gene_of_neuron]
+        return units_of_plan(plan, biases, times_of(self.time[gene_of_neuron], plan.neuron_times))
+
     def links(self) -> list[Link]:
         """Every link that is present, on both sides, in natural units."""
         plan = self.plan
@@ -97,12 +102,7 @@ class AbstractWired(AbstractNetwork):
             links += [mirror_image(link, plan) for link in links]
         return links
 
-    def working_links(self) -> list[Link]:
-        """The links that can affect a motor, each after the link that it ends on."""
-        return links_reaching(self.plan.motors, self.links())
-
     def circuit(self, step: Float[ArrayLike, ""] = 1.0) -> Circuit:
-        """The dynamics, in steps of this length. Make it once for a life, outside the loop over time."""
         plan = self.plan
         sensors = len(plan.sensors)
         motors = len(plan.motors)
@@ -119,7 +119,7 @@ class AbstractWired(AbstractNetwork):
         if self.link_time is not None:
             onto_links = onto_targets[neurons:]
             link_times = plan.both_sides(times_of(self.link_time, plan.link_times))
-            link_share = _share_per_step(step, link_times)
+            link_share = share_per_step(step, link_times)
 
         gene_of_neuron = np.array(plan.gene_of_neuron)
         neuron_times = times_of(self.time[gene_of_neuron], plan.neuron_times)
@@ -130,35 +130,17 @@ class AbstractWired(AbstractNetwork):
             onto_links=onto_links,
             rest=plan.both_sides(weights_of(self.weight, plan.weights)),
             link_share=link_share,
-            neuron_share=_share_per_step(step, neuron_times),
+            neuron_share=share_per_step(step, neuron_times),
             bias=plan.largest_bias * self.bias[gene_of_neuron],
             used=jnp.concatenate([jnp.ones(motors), from_interneurons.max(0)]),
             motors=motors,
         )
-
-    def respond(
-        self, stimulus: Float[ArrayLike, "steps sensors"], signalling_cost: SignallingCost = accelerating
-    ) -> Response:
-        """The motors after the last step. For a world that answers them, see `closed_loop`."""
-        circuit = self.circuit()
-
-        def step(state: CircuitState, senses: Float[Array, " sensors"]) -> tuple[CircuitState, None]:
-            state, _ = circuit.step(state, senses, signalling_cost)
-            return state, None
-
-        last, _ = lax.scan(step, circuit.start(), jnp.asarray(stimulus))
-        return Response(last.activities[: circuit.motors], last.spent.sum())
 
     def usage(self, signalling: Float[ArrayLike, "*trials"]) -> Usage:
         """Weights count at rest. An interneuron counts only if a link starts from it."""
         circuit = self.circuit()
         weights = circuit.rest * self.plan.both_sides(self.present)
         return Usage.of(circuit.used.sum(), [weights], signalling)
-
-
-def _share_per_step(step: Float[ArrayLike, ""], time_constants: Float[Array, " states"]) -> Float[Array, " states"]:
-    """1 − exp(−step / τ): how much of the way to a constant input a leaky state goes in one step."""
-    return -jnp.expm1(-(step / time_constants))
 
 
 class CTRNN(AbstractWired):

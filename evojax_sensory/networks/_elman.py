@@ -11,8 +11,10 @@ from jax import lax
 from jaxtyping import Array, ArrayLike, Float, PRNGKeyArray
 
 from ..costs import SignallingCost, Usage, accelerating
-from ._base import AbstractNetwork, Response, Spread, random_weights
-from ._layer import Activation, Layer
+from ._base import Response, Spread, random_weights
+from ._inspectable import INPUT, OUTPUT
+from ._layer import AbstractLayer, Activation, Layer
+from ._layered import AbstractLayered, Projection, Tier
 
 
 class ElmanState(NamedTuple):
@@ -27,7 +29,7 @@ class _Carry(NamedTuple):
     spent: Float[Array, " slots"]  # the signalling cost so far. Unit i of either layer adds to slot i
 
 
-class Elman(AbstractNetwork):
+class Elman(AbstractLayered):
     """The recurrent network of Phelps and Ryan: a feature layer, reciprocally connected with a context layer.
 
     Both layers start silent. For each row x of the stimulus,
@@ -35,7 +37,7 @@ class Elman(AbstractNetwork):
         features ← f(W_x·x + W_c·context + b_f)
         context  ← f(W_f·features + b_c)
 
-    and after the last the output is f(W_o·features + b_o).
+    and after the last the output is f(W_o·features + b_o). The layers' units are called F1, F2, … and C1, C2, ….
 
     Args:
         spread: founders' weights and biases are uniform within ± this.
@@ -47,10 +49,10 @@ class Elman(AbstractNetwork):
         (1,)
     """
 
-    features: Layer
+    features: AbstractLayer
     feedback: Float[Array, "features context"]
-    context: Layer
-    output: Layer
+    context: AbstractLayer
+    output: AbstractLayer
     activation: Activation = eqx.field(static=True)
 
     def __init__(
@@ -76,16 +78,18 @@ class Elman(AbstractNetwork):
         self.activation = activation
 
     def at_rest(self) -> ElmanState:
-        """The state in which both layers are silent."""
-        return ElmanState(jnp.zeros_like(self.features.bias), jnp.zeros_like(self.context.bias))
+        """The state in which both layers are silent, but for any units that are clamped."""
+        features = self.features.held(jnp.zeros_like(self.features.bias))
+        context = self.context.held(jnp.zeros_like(self.context.bias))
+        return ElmanState(features, context)
 
     def step(self, state: ElmanState, row: Float[Array, " inputs"]) -> ElmanState:
         """The activities after one more row of a stimulus."""
         # Absent units lose their links, and are not silenced: XLA can then mask once, outside the loop over time.
         feedback = self.context.of_present(self.feedback)
         to_context = self.features.of_present(self.context.weight)
-        features = self.activation(self.features(row) + feedback @ state.context)
-        context = self.activation(to_context @ features + self.context.bias)
+        features = self.features.held(self.activation(self.features(row) + feedback @ state.context))
+        context = self.context.held(self.activation(to_context @ features + self.context.bias))
         return ElmanState(features, context)
 
     def respond(
@@ -100,7 +104,7 @@ class Elman(AbstractNetwork):
         # The cost is summed over steps unit by unit, and over units only once, at the end.
         slots = max(self.feedback.shape)
 
-        def spent_by(layer: Layer, activity: Float[Array, " units"]) -> Float[Array, " slots"]:
+        def spent_by(layer: AbstractLayer, activity: Float[Array, " units"]) -> Float[Array, " slots"]:
             costs = layer.of_present(signalling_cost(activity))
             return jnp.pad(costs, (0, slots - len(activity)))
 
@@ -111,9 +115,8 @@ class Elman(AbstractNetwork):
 
         first = _Carry(self.at_rest() if start is None else start, jnp.zeros(slots))
         last, _ = lax.scan(take_row, first, jnp.asarray(stimulus))
-        features = self.features.of_present(last.state.features)
-        output = self.activation(self.output(features))
-        return Response(output, last.spent.sum() + signalling_cost(output).sum())
+        output = self._read_out(last.state)
+        return Response(output, last.spent.sum() + self.output.of_present(signalling_cost(output)).sum())
 
     def usage(self, signalling: Float[ArrayLike, "*trials"]) -> Usage:
         neurons = sum(layer.neurons for layer in (self.features, self.context, self.output))
@@ -124,3 +127,29 @@ class Elman(AbstractNetwork):
             self.output.links(self.output.weight, source=self.features),
         ]
         return Usage.of(neurons, weights, signalling)
+
+    def _read_out(self, state: ElmanState) -> Float[Array, " outputs"]:
+        features = self.features.of_present(state.features)
+        return self.output.emitted(self.activation(self.output(features)))
+
+    def _tiers(self) -> list[Tier]:
+        return [Tier("feature", "F", self.features), Tier("context", "C", self.context), Tier(OUTPUT, "O", self.output)]
+
+    def _projections(self) -> list[Projection]:
+        return [
+            Projection(INPUT, "feature", self.features.weight),
+            Projection("context", "feature", self.feedback),
+            Projection("feature", "context", self.context.weight),
+            Projection("feature", OUTPUT, self.output.weight),
+        ]
+
+    def _activities(self, stimulus: Float[Array, "steps inputs"]) -> list[Float[Array, "steps _"]]:
+        """The output at each step is the answer that it would give if the stimulus ended there."""
+
+        def take_row(state: ElmanState, row: Float[Array, " inputs"]) -> tuple[ElmanState, ElmanState]:
+            state = self.step(state, row)
+            return state, state
+
+        _, states = lax.scan(take_row, self.at_rest(), stimulus)
+        outputs = jax.vmap(self._read_out)(states)
+        return [self.features.of_present(states.features), self.context.of_present(states.context), outputs]

@@ -1,6 +1,6 @@
 """A wired network as people describe it: a list of links between named parts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from ._plan import Plan
 
 
 class Link(NamedTuple):
-    """A link from a sensor or an interneuron, onto a neuron or onto another link, each by its name in the `Plan`."""
+    """A link from one named unit onto another or, in a `ModCTRNN`, onto another link."""
 
     source: str
     target: str
@@ -37,6 +37,16 @@ def links_reaching(motors: Sequence[str], links: Sequence[Link]) -> list[Link]:
     return reaching
 
 
+def links_without(names: Collection[str], links: Sequence[Link]) -> list[Link]:
+    """What is left when these units and links are lost, and with them every link that loses one of its ends."""
+    lost = set(names)
+    left = list(links)
+    while loose := [link for link in left if lost & {link.name, link.source, link.target}]:
+        lost |= {link.name for link in loose}
+        left = [link for link in left if link.name not in lost]
+    return left
+
+
 def _able_to_carry(links: Sequence[Link]) -> list[Link]:
     """A link whose weight rests at zero carries nothing, unless one that does carry something ends on it."""
     carrying = [link for link in links if link.weight != 0]
@@ -56,8 +66,8 @@ def genes_for_links(links: Sequence[Link], plan: Plan, modulating: bool) -> dict
         raise InputError(f"The plan has room for {room} links{where}, not {len(links)}.")
     genes = {field: np.zeros(room) for field in ("source", "target", "present", "weight", "link_time")}
     for index, link in enumerate(links):
-        genes["source"][index] = _index_of(link.source, plan.sources)
-        genes["target"][index] = _index_of(link.target, plan.targets(modulating))
+        genes["source"][index] = index_of(link.source, plan.sources)
+        genes["target"][index] = index_of(link.target, plan.targets(modulating))
         genes["present"][index] = True
         genes["weight"][index] = gene_for_weight(link.weight, plan.weights)
         genes["link_time"][index] = gene_for_time(link.time, plan.link_times)
@@ -69,12 +79,12 @@ def genes_for_neurons(biases: Mapping[str, float], plan: Plan) -> dict[str, np.n
     count = len(plan.neurons_with_genes)
     bias_genes = np.zeros(count)
     for name, bias in biases.items():
-        neuron = _index_of(name, plan.neurons)
+        neuron = index_of(name, plan.neurons)
         bias_genes[plan.gene_of_neuron[neuron]] = bias / plan.largest_bias
     return {"bias": bias_genes, "time": np.full(count, -1.0)}
 
 
-def _index_of(name: str, names: Sequence[str]) -> int:
+def index_of(name: str, names: Sequence[str], what: str = "part of the network called") -> int:
     if name not in names:
-        raise unknown_name("part of the network called", name, names)
+        raise unknown_name(what, name, names)
     return names.index(name)

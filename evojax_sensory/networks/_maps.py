@@ -1,11 +1,12 @@
 """What all maps that organise themselves within a lifetime share."""
 
 import abc
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple, Self
 
 import chex
 import equinox as eqx
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import lax
@@ -13,6 +14,8 @@ from jaxtyping import Array, ArrayLike, Bool, Float, Int, Real
 
 from ..costs import Usage
 from ..errors import InputError
+from ._inspectable import INPUT, OUTPUT, AbstractInspectable, Recording, Unit, links_of_matrix, numbered
+from ._links import Link
 from ._schedule import LearningSchedule
 from ._tracing import is_concrete
 from ._vectors import TINY, first_smallest, squared_distances
@@ -21,14 +24,17 @@ LOWEST_EXPONENT = -40.0
 """The logarithm of the faintest activity. Products of fainter ones would be subnormal floats, which are far slower."""
 
 
+_CANNOT_OPERATE = "A map cannot be lesioned, clamped or edited by name. Give it other weights with with_grid."
+
+
 class _Lesson(NamedTuple):
     stimulus: Float[Array, " features"]
     rate: Float[Array, ""]
     radius: Float[Array, ""]
 
 
-class AbstractMap(eqx.Module):
-    """A rectangle of units, or a line, each tuned to one vector. Units are numbered row by row.
+class AbstractMap(AbstractInspectable):
+    """A rectangle of units, or a line, each tuned to one vector. Units are numbered row by row, and called M1, M2, ….
 
     Only the first `size` rows and columns are present, so size can evolve within a fixed `shape`.
     A subclass gives its rule of learning, in `bubble` and `step`.
@@ -113,6 +119,36 @@ class AbstractMap(eqx.Module):
     def usage(self, signalling: Float[ArrayLike, "*trials"]) -> Usage:
         """What `Costs` charges for, given the cost of one or more bubbles."""
         return Usage.of(self.size.prod(), [self.weights * self.present], signalling)
+
+    def units(self) -> list[Unit]:
+        inputs, own = self._names()
+        present = [own[index] for index in np.flatnonzero(self.present)]
+        return [Unit(name, INPUT) for name in inputs] + [Unit(name, OUTPUT) for name in present]
+
+    def links(self) -> list[Link]:
+        inputs, own = self._names()
+        return links_of_matrix((self.weights * self.present).T, inputs, own)
+
+    def _names(self) -> tuple[list[str], list[str]]:
+        features, units = self.weights.shape
+        return numbered("I", features), numbered("M", units)
+
+    def _recording(self, stimulus: Float[Array, "steps inputs"]) -> Recording:
+        """A unit's activity is 1 if it is the winner, and otherwise 0. The map learns nothing meanwhile."""
+        inputs, own = self._names()
+        wins = jax.nn.one_hot(jax.vmap(self.winner)(stimulus), len(own))
+        return Recording((*inputs, *own), jnp.concatenate([stimulus, wins], axis=1))
+
+    def _without(self, names: Collection[str]) -> Self:
+        if names:
+            raise InputError(_CANNOT_OPERATE)
+        return self
+
+    def _with(self, units: Sequence[Unit], links: Sequence[Link]) -> Self:
+        raise InputError(_CANNOT_OPERATE)
+
+    def _first_activity(self, unit: Unit) -> float:
+        return 0.0
 
     def _with_weights(self, weights: Float[Array, "features units"]) -> Self:
         changed: Self = eqx.tree_at(lambda map_: map_.weights, self, weights)

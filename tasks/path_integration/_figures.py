@@ -117,8 +117,9 @@ def wiring(networks: Mapping[str, AbstractWired]) -> Illustration:
         draw_wiring(panel, network)
         panel.set_title(title)
     caption = (
-        "The links that can affect a motor: blue excites, red inhibits, and grey rests at zero. A dashed link ends "
-        "on another. Below are one side's resting weights, and the time constants in steps of those that change."
+        "The links that can affect a motor: blue excites, red inhibits, grey rests at zero, and wider is stronger. A "
+        "dashed link ends on another. Below are one side's resting weights, and the time constants in steps of those "
+        "that change."
     )
     return Illustration("Wiring", caption, figure)
 

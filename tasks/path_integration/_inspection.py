@@ -8,9 +8,9 @@ import jax
 import jax.numpy as jnp
 import jax.random as jr
 import numpy as np
-from jaxtyping import Array, ArrayLike, Bool, Float, PRNGKeyArray
+from jaxtyping import Array, Bool, Float, PRNGKeyArray
 
-from evojax_sensory.networks import AbstractWired, Circuit
+from evojax_sensory.networks import AbstractContinuous, clamp
 
 from ._arena import Ant, draw_journeys, walk
 from ._task import PathIntegration
@@ -69,35 +69,31 @@ class Watched(NamedTuple):
         return np.asarray(counts / max(1, len(distances)) / areas)
 
 
-def state_names(network: AbstractWired) -> tuple[str, ...]:
+def state_names(network: AbstractContinuous) -> tuple[str, ...]:
     """The names of `Watched.states`."""
     return *network.plan.link_names, *network.plan.neurons
 
 
-def watch(
-    task: PathIntegration, network: AbstractWired, journeys: int = JOURNEYS, seed: int = 0, clamped: Sequence[int] = ()
-) -> Watched:
-    """Send a network on fresh journeys. The states that are `clamped` stay as they begin."""
-    freedom = np.ones(network.plan.links + len(network.plan.neurons), np.float32)
-    freedom[list(clamped)] = 0
-    return Watched(*jax.device_get(_watch(task, network, journeys, freedom, jr.key(seed))))
+def with_states_clamped(network: AbstractContinuous, states: Sequence[int]) -> AbstractContinuous:
+    """The network in which these of `Watched.states` stay as they begin."""
+    names = [state_names(network)[state] for state in states]
+    # A link that is absent has a state too, but nothing depends on it.
+    present = {*network.plan.neurons, *(link.name for link in network.links())}
+    return clamp(network, {name: None for name in names if name in present})
+
+
+def watch(task: PathIntegration, network: AbstractContinuous, journeys: int = JOURNEYS, seed: int = 0) -> Watched:
+    """Send a network on fresh journeys."""
+    return Watched(*jax.device_get(_watch(task, network, journeys, jr.key(seed))))
 
 
 @eqx.filter_jit
 def _watch(
-    task: PathIntegration, network: AbstractWired, count: int, freedom: Float[ArrayLike, " states"], key: PRNGKeyArray
+    task: PathIntegration, network: AbstractContinuous, count: int, key: PRNGKeyArray
 ) -> tuple[Array, Array, Ant, Array]:
     """The fields of `Watched`."""
-    circuit = _slowed(network.circuit(), jnp.asarray(freedom), network.plan.links)
+    circuit = network.circuit()
     journeys = draw_journeys(count, task.beacons, key)
     ants, brains = jax.vmap(lambda journey: walk(task.arena, circuit, journey, trace=True))(journeys)
     states = jnp.concatenate([brains.weights, brains.potentials], axis=-1)
     return journeys.beacons, journeys.used, ants, states
-
-
-def _slowed(circuit: Circuit, factors: Float[Array, " states"], links: int) -> Circuit:
-    """A circuit whose states change only so many times as fast."""
-    circuit = circuit._replace(neuron_share=circuit.neuron_share * factors[links:])
-    if circuit.link_share is None:  # a CTRNN's weights never change
-        return circuit
-    return circuit._replace(link_share=circuit.link_share * factors[:links])

@@ -19,7 +19,7 @@ from evojax_sensory.studies import NEGATIVE, POSITIVE, Arm, Claim, Expected, Stu
 
 from . import _figures as figures
 from ._home_vector import find_home_vector
-from ._inspection import JOURNEYS, watch
+from ._inspection import JOURNEYS, watch, with_states_clamped
 from ._l_journeys import LENGTH_CONSTANTS_M, NO_LEAK, LeakFit, fit_leak
 from ._published import published_network
 from ._task import HOMED, PathIntegration
@@ -81,7 +81,7 @@ def _inspected(results: Results, seed: int) -> pd.DataFrame:
         network = results.champion(run)
         watched = watch(task, network, seed=seed)
         home_vector = find_home_vector(watched)
-        clamped = watch(task, network, seed=seed, clamped=home_vector.states)
+        clamped = watch(task, with_states_clamped(network, home_vector.states), seed=seed)
         densities = watched.search_densities(_RINGS)
         never_rises = (np.diff(densities) <= 0).all()
         rows.append(

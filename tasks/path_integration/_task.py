@@ -12,7 +12,7 @@ from jaxtyping import Array, Bool, Float, PRNGKeyArray
 from evojax_sensory import Score, Task, setting
 from evojax_sensory.costs import Costs
 from evojax_sensory.evolution import Gene
-from evojax_sensory.networks import CTRNN, AbstractWired, ModCTRNN, Plan
+from evojax_sensory.networks import CTRNN, AbstractContinuous, AbstractWired, ModCTRNN, Plan
 
 from ._arena import FURTHEST_BEACON, MOTORS, SENSORS, Arena, Journey, draw_journeys, walk
 from ._routes import Route, homing_error, read_routes
@@ -111,7 +111,7 @@ class PathIntegration(Task):
         """Each journey has beacons at random places, and its own ground and noise."""
         return draw_journeys(self.journeys, self.beacons, key)
 
-    def score(self, individual: AbstractWired, stimuli: Journey, key: PRNGKeyArray) -> Score:
+    def score(self, individual: AbstractContinuous, stimuli: Journey, key: PRNGKeyArray) -> Score:
         """Fitness is the mean reward for a journey, minus the network's cost.
 
         The way out earns up to 1, for progress through the beacons. An ant that has reached them all earns up to 1
@@ -149,7 +149,7 @@ class PathIntegration(Task):
     def read_probe(self, path: Path) -> Sequence[Route]:
         return read_routes(path, stride=_LED_SPEED * self.top_speed)
 
-    def answer_probe(self, individual: AbstractWired, stimulus: Route) -> Mapping[str, Float[Array, ""]]:
+    def answer_probe(self, individual: AbstractContinuous, stimulus: Route) -> Mapping[str, Float[Array, ""]]:
         """The ant is led along the route and released. Its error is in degrees, to either side."""
         error = homing_error(self.arena, individual.circuit(), stimulus, jr.key(0))
         return {"homing_error": jnp.abs(error)}

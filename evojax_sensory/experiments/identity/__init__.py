@@ -7,3 +7,5 @@ from ._admission import Admission as Admission
 from ._describing import manifest_of as manifest_of, matmul_precision as matmul_precision
 from ._genomes import genomes_of as genomes_of
 from ._recognition import Recognition as Recognition
+from ._parts import life_only as life_only
+from ._tracing import arguments_of as arguments_of, trace_or_settle as trace_or_settle

@@ -6,7 +6,7 @@ import pytest
 from evojax_sensory import Notice, evolve
 from evojax_sensory_tasks.path_integration import PathIntegration, published_network
 from evojax_sensory_tasks.path_integration._home_vector import find_home_vector
-from evojax_sensory_tasks.path_integration._inspection import state_names, watch
+from evojax_sensory_tasks.path_integration._inspection import state_names, watch, with_states_clamped
 from evojax_sensory_tasks.path_integration._l_journeys import mueller_wehner, true_direction
 from evojax_sensory_tasks.path_integration._routes import as_route, homing_error
 
@@ -41,7 +41,7 @@ def test_the_published_network_homes_by_its_w2_and_needs_its_compass_and_its_dec
     home_vector = find_home_vector(watch(TASK, published_network(1e4), 48))
     assert [state_names(published_network())[state] for state in home_vector.states] == ["W2_L", "W2_R"]
     assert home_vector.r_squared == pytest.approx(1, abs=0.01)
-    assert watch(TASK, published_network(), 48, clamped=home_vector.states).homed(0.1).mean() < 0.2
+    assert watch(TASK, with_states_clamped(published_network(), home_vector.states), 48).homed(0.1).mean() < 0.2
     uncompensated = watch(TASK, published_network(compensated=False), 48)
     turning = watched.used > 1
     assert uncompensated.homed(0.03)[turning].mean() < watched.homed(0.03)[turning].mean() - 0.15  # its search is wide
