@@ -71,7 +71,9 @@ def link_name(source: str, target: str) -> str:
     return f"{source}->{target}"
 
 
-def links_of_matrix(weights: Float[Array, "targets sources"], sources: Sequence[str], targets: Sequence[str]) -> list[Link]:
+def links_of_matrix(
+    weights: Float[Array, "targets sources"], sources: Sequence[str], targets: Sequence[str]
+) -> list[Link]:
     """A weight of zero is no link."""
     links = []
     for target, row in zip(targets, weights.tolist(), strict=True):

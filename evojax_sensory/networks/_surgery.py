@@ -32,7 +32,9 @@ def links_of(animal: PyTree) -> list[Link]:
     links = []
     for prefix, network in _networks_in(animal).items():
         for link in network.links():
-            links.append(link._replace(source=prefix + link.source, target=prefix + link.target, name=prefix + link.name))
+            links.append(
+                link._replace(source=prefix + link.source, target=prefix + link.target, name=prefix + link.name)
+            )
     return links
 
 
@@ -198,8 +200,11 @@ def _networks_in(animal: PyTree) -> dict[str, AbstractInspectable]:
 
 def _with_networks(animal: Animal, networks: Sequence[AbstractInspectable]) -> Animal:
     """`networks` are in the order of `_networks_in`."""
-    remaining = iter(networks)
-    changed: Animal = jax.tree.map(lambda node: next(remaining) if _is_network(node) else node, animal, is_leaf=_is_network)
+    leaves, structure = jax.tree.flatten(animal, is_leaf=_is_network)
+    places = [place for place, leaf in enumerate(leaves) if _is_network(leaf)]
+    for place, network in zip(places, networks, strict=True):
+        leaves[place] = network
+    changed: Animal = jax.tree.unflatten(structure, leaves)
     return changed
 
 

@@ -12,7 +12,7 @@ _CLEARANCE = 1.5  # points around each label
 
 
 class SpacedLabels(Artist):
-    """When the axes are drawn, each label in turn takes the first of its places that is free. With none, it is hidden."""
+    """When the axes are drawn, each label in turn takes the first of its places that is free, or else is hidden."""
 
     def __init__(self, axes: Axes) -> None:
         super().__init__()

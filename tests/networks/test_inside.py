@@ -227,7 +227,9 @@ def test_the_networks_of_an_animal_are_known_by_their_places_in_it():
 def test_a_closed_loop_is_recorded_by_name():
     network = WIRED["ModCTRNN"]
     sound = jnp.asarray(SOUND)
-    life = closed_loop(network.circuit(), 0.0, lambda _, now: sound[now.step], lambda body, *_: body, steps=6, trace=True)
+    life = closed_loop(
+        network.circuit(), 0.0, lambda _, now: sound[now.step], lambda body, *_: body, steps=6, trace=True
+    )
     assert_alike([record(network, life.brain)], [record(network, SOUND).drop(columns=list(SIDED.sensors))])
 
 

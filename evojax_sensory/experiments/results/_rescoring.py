@@ -28,7 +28,9 @@ def rescore(results: Results, run: RunNumber, animals: Mapping[str, PyTree], *, 
         of the means, as in runs.csv. The task's measures follow.
     """
     if not isinstance(animals, Mapping) or _INTACT in animals:
-        raise InputError(f'rescore takes animals by name, as in {{"deaf": animal}}. {_INTACT!r} is the champion\'s name.')
+        raise InputError(
+            f'rescore takes animals by name, as in {{"deaf": animal}}. {_INTACT!r} is the champion\'s name.'
+        )
     champion = results.champion(run, role=role)
     trials = FreshTrials(results, int(run), role)
     intact = _intact_lives(results, int(run), role, trials, champion)
