@@ -27,12 +27,14 @@ class AbstractContinuous(AbstractNetwork, AbstractInspectable):
     """A `CTRNN` or a `ModCTRNN`, as it evolved or after an operation. Its parts have the names in its `plan`."""
 
     plan: eqx.AbstractVar[Plan]
-    modulating: eqx.AbstractVar[bool]
-    """Whether a link may end on another."""
 
     @abc.abstractmethod
     def circuit(self, step: Float[ArrayLike, ""] = 1.0) -> Circuit:
         """The dynamics, in steps of this length. Make it once for a life, outside the loop over time."""
+
+    @abc.abstractmethod
+    def _rewired(self, units: Sequence[Unit], links: Sequence[Link]) -> "Rewired":
+        """A network of the same kind and plan, with just these parts."""
 
     def working_links(self) -> list[Link]:
         """The links that can affect a motor, each after the link that it ends on."""
@@ -76,7 +78,7 @@ class AbstractContinuous(AbstractNetwork, AbstractInspectable):
                 units.append(unit)
             elif unit.layer == INPUT:
                 units.append(unit._replace(clamp=0.0))
-        return Rewired(self.plan, units, links_without(names, self.links()), modulating=self.modulating)
+        return self._rewired(units, links_without(names, self.links()))
 
     def _with(self, units: Sequence[Unit], links: Sequence[Link]) -> "Rewired":
         units_by_name = {unit.name: unit for unit in [*self.units(), *units]}
@@ -94,8 +96,7 @@ class AbstractContinuous(AbstractNetwork, AbstractInspectable):
             for end in (link.source, link.target):
                 index_of(end, [*units_by_name, *links_by_name])
             links_by_name[name] = link._replace(name=name, time=max(link.time, self.plan.link_times[0]))
-        all_units = list(units_by_name.values())
-        return Rewired(self.plan, all_units, list(links_by_name.values()), modulating=self.modulating)
+        return self._rewired(list(units_by_name.values()), list(links_by_name.values()))
 
     def _first_activity(self, unit: Unit) -> float:
         if unit.bias is None:
@@ -202,3 +203,6 @@ class Rewired(AbstractContinuous):
 
     def usage(self, signalling: Float[ArrayLike, "*trials"]) -> Usage:
         return Usage.of(self.circuit().used.sum(), [self.weights], signalling)
+
+    def _rewired(self, units: Sequence[Unit], links: Sequence[Link]) -> "Rewired":
+        return Rewired(self.plan, units, links, modulating=self.modulating)

@@ -14,7 +14,7 @@ from jaxtyping import Array, ArrayLike, Bool, Float, Int, PRNGKeyArray
 from ..costs import Usage
 from ..genes import Choice, Gene, Real
 from ._circuit import Circuit, share_per_step
-from ._continuous import AbstractContinuous, units_of_plan
+from ._continuous import AbstractContinuous, Rewired, units_of_plan
 from ._gene_scales import times_of, weights_of
 from ._inspectable import Unit
 from ._links import Link, genes_for_links, genes_for_neurons, mirror_image
@@ -31,6 +31,7 @@ class AbstractWired(AbstractContinuous):
     """
 
     modulating: ClassVar[bool]
+    """Whether a link may end on another."""
 
     source: Int[Array, " links"]  # an index into `plan.sources`
     target: Int[Array, " links"]  # an index into `plan.targets`
@@ -141,6 +142,9 @@ class AbstractWired(AbstractContinuous):
         circuit = self.circuit()
         weights = circuit.rest * self.plan.both_sides(self.present)
         return Usage.of(circuit.used.sum(), [weights], signalling)
+
+    def _rewired(self, units: Sequence[Unit], links: Sequence[Link]) -> Rewired:
+        return Rewired(self.plan, units, links, modulating=self.modulating)
 
 
 class CTRNN(AbstractWired):

@@ -150,12 +150,12 @@ class AbstractLayered(AbstractNetwork, AbstractInspectable):
         biases = {unit.name: unit.bias for unit in units}
         clamps = {unit.name: unit.clamp for unit in units if unit.clamp is not None}
         layers = []
-        for tier in self._tiers():
+        for depth, tier in enumerate(self._tiers()):
             own_names = names[tier.name]
             bias = _updated(tier.layer.bias.tolist(), own_names, biases)
             layer = eqx.tree_at(lambda own: own.bias, tier.layer, jnp.asarray(bias, tier.layer.bias.dtype))
             if clamps:
-                input_names = [] if layers else names[INPUT]
+                input_names = names[INPUT] if depth == 0 else []
                 layer = _clamped(layer.operable(), input_names, own_names, clamps)
             layers.append(layer)
         return self._with_layers(layers)

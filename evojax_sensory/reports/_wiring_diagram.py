@@ -85,7 +85,7 @@ def draw_diagram(axes: Axes, units: Sequence["Unit"], links: Sequence["Link"], w
 
 def _places(units: Sequence["Unit"]) -> dict[str, _Point]:
     layers = list(dict.fromkeys(unit.layer for unit in units))
-    places = {}
+    places: dict[str, _Point] = {}
     for layer, height in zip(layers, np.linspace(1, 0, len(layers)), strict=True):
         names = _left_to_right([unit.name for unit in units if unit.layer == layer])
         # Inputs reach the edges and other rows do not, so that few links pass behind a unit.

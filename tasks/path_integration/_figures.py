@@ -114,7 +114,7 @@ def home_vector(watched: Watched, network: AbstractWired, whose: str) -> Illustr
 def wiring(networks: Mapping[str, AbstractWired]) -> Illustration:
     figure, panels = panel_grid(len(networks), row_height=3.6)
     for panel, (title, network) in zip(panels, networks.items(), strict=True):
-        draw_wiring(panel, network)
+        draw_wiring(panel, network, style="diagram")
         panel.set_title(title)
     caption = (
         "The links that can affect a motor: blue excites, red inhibits, grey rests at zero, and wider is stronger. A "

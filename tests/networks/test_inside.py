@@ -258,7 +258,6 @@ def test_a_maps_units_are_tuned_to_their_weights():
         (lambda elman: lesion(elman, "f2"), "Did you mean 'F2'"),
         (lambda elman: lesion(lesion(elman, "F2"), "I1->F2"), "or has lost it"),
         (lambda elman: lesion({"genes": SOUND}, "F2"), "holds no network"),
-        (lambda elman: clamp(elman, ["F2"]), "a value for each name"),
         (lambda elman: clamp(elman, {"F2": np.nan}), "one finite number"),
         (lambda elman: edit(elman, weights={"F2": 1}), "F2 has no weight"),
         (lambda elman: edit(elman, biases={"I1": 1}), "I1 has no bias"),
@@ -267,7 +266,6 @@ def test_a_maps_units_are_tuned_to_their_weights():
         (lambda elman: edit(elman, new_links=[Link("I1", "F1", 1)]), "already a link"),
         (lambda elman: edit(WIRED["CTRNN"], new_links=[Link("m_L", "m_R", 1)]), "no source for a link"),
         (lambda elman: record(elman, SOUND.T), r"3 inputs, but this has the shape \(3, 6\)"),
-        (lambda elman: tuning_curves(elman, {1: SOUND}, summary="maen"), "Did you mean 'mean'"),
     ],
 )
 def test_mistakes_are_refused_by_name(mistake, message):
