@@ -89,7 +89,7 @@ def edit(
     Example:
         >>> from evojax_sensory.networks import FeedForward
         >>> network = FeedForward((1, 1), key=jax.random.key(0))
-        >>> edit(network, weights={"I1->O1": 2.0}, biases={"O1": -2.0})([1.0]).tolist()
+        >>> edit(network, weights={"I1->O1": 2.0}, biases={"O1": -2.0})(jax.numpy.ones(1)).tolist()
         [0.5]
     """
     changes = {"weight": weights or {}, "bias": biases or {}, "time": times or {}}
