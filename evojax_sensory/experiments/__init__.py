@@ -9,5 +9,11 @@
 - `store` knows the folder and its format.
 """
 
-from .results import Results as Results, load as load, strongest_stimulus as strongest_stimulus
+from .results import (
+    Results as Results,
+    load as load,
+    rescore as rescore,
+    score_lesions as score_lesions,
+    strongest_stimulus as strongest_stimulus,
+)
 from .run import Slurm as Slurm, status as status

@@ -114,11 +114,12 @@ def home_vector(watched: Watched, network: AbstractWired, whose: str) -> Illustr
 def wiring(networks: Mapping[str, AbstractWired]) -> Illustration:
     figure, panels = panel_grid(len(networks), row_height=3.6)
     for panel, (title, network) in zip(panels, networks.items(), strict=True):
-        draw_wiring(panel, network)
+        draw_wiring(panel, network, style="diagram")
         panel.set_title(title)
     caption = (
-        "The links that can affect a motor: blue excites, red inhibits, and grey rests at zero. A dashed link ends "
-        "on another. Below are one side's resting weights, and the time constants in steps of those that change."
+        "The links that can affect a motor: blue excites, red inhibits, grey rests at zero, and wider is stronger. A "
+        "dashed link ends on another. Below are one side's resting weights, and the time constants in steps of those "
+        "that change."
     )
     return Illustration("Wiring", caption, figure)
 
