@@ -15,11 +15,11 @@ parser.add_argument("--runs", type=int, default=64)
 parser.add_argument("--seed", type=int, default=0)
 options = parser.parse_args()
 
-print("| call | selection | runs in which calls lead noise by 0.7 | 95 % interval |\n" + "| --- " * 4 + "|")
+print("| call | selection | runs in which calls lead noise and silence by 0.7 | 95 % interval |\n" + "| --- " * 4 + "|")
 for call, selection in [*((each, "tournament") for each in [None, *options.recordings]), (None, "drift")]:
     settings = {"call": call, "selection": selection}
     runs = evolve("tungara", settings=settings, replicates=options.runs, seed=options.seed, progress=False).runs
-    succeeded = runs["call_response"] - runs["noise_response"] >= 0.7
+    succeeded = runs["call_response"] - runs[["noise_response", "silence_response"]].max(axis=1) >= 0.7
     _, low, high = proportion(succeeded)
     name = call.name if call else "built-in"
     print(f"| {name} | {selection} | {succeeded.sum()} of {len(runs)} | {low:.0%} to {high:.0%} |", flush=True)

@@ -8,6 +8,7 @@ from evojax_sensory.costs import COST_TERMS, Costs
 from evojax_sensory.reports import mean_estimate, median_run, paired_difference, proportion
 from evojax_sensory.studies import NEGATIVE, POSITIVE, Arm, Claim, Study
 
+from ..tungara import PAPER_STIMULI
 from . import _study_figures as figures
 from ._figures import rate_level_curves
 
@@ -27,10 +28,12 @@ class NeuralCosts(Study):
     def arms(self) -> Mapping[str, Arm]:
         frog = {"prunable": True, "generations": 60 if self.quick else 1000}
         coder = {"generations": 100 if self.quick else 2000}
-        prices = self._prices("tungara", self.recognition_total, prunable=True)
+        frog_settings = {**PAPER_STIMULI, **self.settings_for("tungara"), "prunable": True}
+        prices = _prices("tungara", self.recognition_total, frog_settings)
+        cells = [_only(priced, prices).as_settings() for priced in _PRICED]
         return {
-            "prices": Arm("tungara", frog, cells=[_only(priced, prices).as_settings() for priced in _PRICED]),
-            "front": Arm("tungara", {**frog, **prices.as_settings(), "algorithm": "nsga2"}),
+            "prices": Arm("tungara", frog, cells=cells, protocol="paper-stimuli"),
+            "front": Arm("tungara", {**frog, **prices.as_settings(), "algorithm": "nsga2"}, protocol="paper-stimuli"),
             "coding": Arm("intensity-coding", coder, cells=self._coding_cells()),
         }
 
@@ -38,16 +41,12 @@ class NeuralCosts(Study):
         """Each form of cost is calibrated by itself, so that founders pay the same under both."""
         cells: list[dict[str, object]] = []
         for form in _FORMS:
-            prices = self._prices("intensity-coding", self.coding_total, signalling_cost=form).as_settings()
+            settings = {**self.settings_for("intensity-coding"), "signalling_cost": form}
+            prices = _prices("intensity-coding", self.coding_total, settings).as_settings()
             for scale in _SCALES:
                 scaled = {name: float(f"{scale * price:.3g}") for name, price in prices.items()}
                 cells.append({"signalling_cost": form, **scaled})
         return cells
-
-    def _prices(self, task: str, total: float, **arm_settings: object) -> Costs:
-        """The prices at which a founder pays `total` in Ames's shares, under the user's settings and the arm's."""
-        settings = {**self.settings_for(task), **arm_settings}
-        return _calibrated(task, total, tuple(settings.items()))
 
     def claims(self, results: Mapping[str, Results]) -> Sequence[Claim]:
         return [
@@ -68,6 +67,11 @@ class NeuralCosts(Study):
             figures.sharing(coding, [scale * self.coding_total for scale in _SCALES]),
             curves._replace(caption=curves.caption + " Each is the run with the median number of coding neurons."),
         ]
+
+
+def _prices(task: str, total: float, settings: Mapping[str, object]) -> Costs:
+    """The prices at which a founder pays `total` in Ames's shares, under these settings."""
+    return _calibrated(task, total, tuple(settings.items()))
 
 
 @functools.cache

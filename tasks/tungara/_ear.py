@@ -54,10 +54,11 @@ class Ear(NamedTuple):
             calls = [whole_call(sound, start, min(start + window_s, sound.duration)) for start in starts]
         return self._hear(sound, calls, str(path))
 
-    def _hear(self, sound: Sound, calls: list[Call], source: str) -> list[Probe]:
+    def sonograms(self, calls: Sequence[tuple[Sound, Call]], source: str) -> list[Float[np.ndarray, "_length _bands"]]:
+        """Calls that the ear was not chosen for, with a notice if it does not suit them."""
         low_hz = self.edges_hz[0]
         high_hz = self.edges_hz[-1]
-        shares_heard = [call.share_within(low_hz, high_hz) for call in calls if call.power.any()]
+        shares_heard = [call.share_within(low_hz, high_hz) for _, call in calls if call.power.any()]
         outside = sum(share < _LEAST_HEARD for share in shares_heard)
         if outside:
             notify(
@@ -65,11 +66,15 @@ class Ear(NamedTuple):
                 f"({low_hz:.0f} to {high_hz:.0f} Hz). The networks hear only what lies inside."
             )
 
-        sonograms = [sonogram(sound, call, self.edges_hz, self.seconds_per_step) for call in calls]
+        sonograms = [sonogram(sound, call, self.edges_hz, self.seconds_per_step) for sound, call in calls]
         too_long = sum(len(heard) > self.settings.steps for heard in sonograms)
         if too_long:
             notify(f"In {source}, {too_long} of {len(calls)} calls outlast the run's window. They are played whole.")
-        return [_at_every_place(heard, self.settings.steps) for heard in sonograms]
+        return sonograms
+
+    def _hear(self, sound: Sound, calls: list[Call], source: str) -> list[Probe]:
+        sonograms = self.sonograms([(sound, call) for call in calls], source)
+        return [at_every_place(heard, self.settings.steps) for heard in sonograms]
 
 
 def pooled(probes: Sequence[Probe]) -> Probe:
@@ -79,7 +84,7 @@ def pooled(probes: Sequence[Probe]) -> Probe:
     return np.concatenate(padded)
 
 
-def _at_every_place(call: Float[np.ndarray, "length bands"], steps: int) -> Probe:
+def at_every_place(call: Float[np.ndarray, "length bands"], steps: int) -> Probe:
     """A call at evenly spaced places in the window. One that is too long ends a whole number of windows."""
     silence = -len(call) % steps
     most_after = silence if len(call) <= steps else 0

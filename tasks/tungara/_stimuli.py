@@ -39,10 +39,10 @@ def matched_noise(sound: Shaped[ArrayLike, "steps bands"], key: PRNGKeyArray) ->
 
 
 def against_background(
-    sounds: Float[Array, "*kinds trials steps bands"],
+    sounds: Float[Array, "trials steps bands"],
     background: Float[Array, "time bands"],
     starts: Float[Array, " trials"],
-) -> Float[Array, "*kinds trials steps bands"]:
+) -> Float[Array, "trials steps bands"]:
     """Add the power of a stretch of the background to each trial. `starts` are shares of the way through it."""
     first_steps = (starts * len(background)).astype(int)
     steps = first_steps[:, None] + jnp.arange(sounds.shape[-2])

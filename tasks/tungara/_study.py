@@ -46,7 +46,7 @@ class TungaraHistory(Study):
                 "isolated": isolated,
                 "generations": generations,
             }
-            return Arm(Tungara, settings)
+            return Arm(Tungara, settings, protocol="paper-stimuli")
 
         return {
             "mimetic": arm("mimetic"),

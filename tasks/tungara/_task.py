@@ -1,6 +1,6 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 import equinox as eqx
 import jax
@@ -11,6 +11,7 @@ from jaxtyping import Array, ArrayLike, Bool, Float, Int, PRNGKeyArray
 
 from evojax_sensory import Bits, InputError, Score, StimulusRange, Task, Yardstick, derived, setting
 from evojax_sensory.costs import SIGNALLING_COSTS, Costs, SignallingCost, linear
+from evojax_sensory.errors import listed
 from evojax_sensory.networks import Elman, Response
 from evojax_sensory.senses import FrogCall
 from evojax_sensory.senses.sound import ambient_sonogram
@@ -19,7 +20,8 @@ from evojax_sensory.senses.tables import SHEET_SUFFIXES
 from ._ear import Ear, EarSettings, Probe, pooled
 from ._females import PhonotaxisTest, read_tests
 from ._histories import History, calls_as_rows, calls_from_rows, read_lineage, varying_only_half_frequency
-from ._repertoire import Repertoire, recorded_repertoire, staged_repertoire, synthetic_repertoire
+from ._recordings import FEWEST_CALLS_TO_PART
+from ._repertoire import Repertoire, Stages, read_repertoire
 from ._stimuli import against_background, matched_noise, placed_calls, speckled
 
 if TYPE_CHECKING:
@@ -30,14 +32,26 @@ _BASELINE = 0.01  # fitness that does not depend on hearing, as in the paper
 _INDIFFERENCE = 0.01  # responses well below this do not decide a choice
 _MOST_SPECKLE = 0.5  # up to which an ideal listener still knows every call
 _MOST_CALLS_LISTED = 12
+_SILENT_TRIALS = 2  # one begins early, and one does not
+_USUAL_EVOLUTION = {"generations": 400, "crossover": "uniform", "mutation.bit_rate": 0.0005, "criterion_generations": 5}
+
+PAPER_STIMULI = {"pairs": 6, "silence": False, "held_out_share": 0.0}
+"""The settings under which networks meet every call and its noise, and nothing else, as in the paper."""
 
 _Sounds = Float[ArrayLike, "_places _window _bands"]  # a probe, as it is inside compiled code
+
+
+class HeldOutCall(NamedTuple):
+    name: str
+    sonogram: Float[np.ndarray, "length bands"]
+    shares_recording: bool  # with a training call
 
 
 class Tungara(Task):
     """Tell a frog's call from noise with the same energies, with a recurrent network (Phelps and Ryan).
 
     The networks hear a synthetic túngara whine, the calls in your recordings, or those of a lineage's history.
+    They must answer those, and ignore the noise, silence and any other species' calls that you give.
 
     Example:
         >>> task = Tungara(whine=FrogCall(duration_s=0.25))
@@ -48,18 +62,15 @@ class Tungara(Task):
     """
 
     protocols: ClassVar[Mapping[str, Mapping[str, Any]]] = {
-        "default": {
-            "generations": 400,
-            "crossover": "uniform",
-            "mutation.bit_rate": 0.0005,
-            "criterion_generations": 5,
-        },
+        "default": _USUAL_EVOLUTION,
+        "paper-stimuli": _USUAL_EVOLUTION | PAPER_STIMULI,
         "classic": {
             "generations": 1000,
             "population": 100,
             "selection": "roulette",
             "mutation.bit_rate": 0.001,
             "criterion_generations": 5,
+            **PAPER_STIMULI,
         },
     }
 
@@ -70,7 +81,7 @@ class Tungara(Task):
     high_hz: float | None = setting(None, "upper edge of the bands; none: from the calls", unit="Hz", gt=0, le=1e6)
     steps: int = setting(70, "length of the listening window", unit="steps", ge=3, le=10_000)
     step_s: float | None = setting(None, "length of a step; none: from the calls", unit="s", ge=1e-5, le=10)
-    pairs: int = setting(6, "calls, each with its matched noise, in a generation", ge=1, le=10_000)
+    pairs: int = setting(5, "calls, each with its matched noise, in a generation", ge=1, le=10_000)
     speckle: float = setting(0.002, "chance that a cell of a sonogram is replaced at random", ge=0, le=1)
     features: int = setting(12, "units in the feature layer", ge=1, le=4096)
     context: int = setting(12, "units in the context layer", ge=1, le=4096)
@@ -92,11 +103,27 @@ class Tungara(Task):
     shortest_call_s: float | None = setting(
         None, "in a recording; none: 0.03, or 0.002 in ultrasound", unit="s", ge=1e-4, le=1
     )
+    reject: Path | None = setting(None, "a recording of other species' calls, or a folder of them, to be ignored")
+    silence: bool = setting(True, "also play silence, which must not be answered", formerly=False)
+    held_out: Path | None = setting(None, "recordings of the call that only test the champions; none: a share of call")
+    held_out_reject: Path | None = setting(None, "the same for other species; none: a share of reject")
+    held_out_share: float = setting(
+        0.25, "that share: of the recordings, or of the calls in a single one", ge=0, lt=1, formerly=0.0
+    )
 
     sonograms: Float[np.ndarray, "calls steps bands"] = derived()
     call_steps: Int[np.ndarray, " calls"] = derived()
     call_names: tuple[str, ...] = derived()
     calls_left_out: int = derived()
+    reject_sonograms: Float[np.ndarray, "rejects steps bands"] = derived()
+    reject_steps: Int[np.ndarray, " rejects"] = derived()
+    reject_names: tuple[str, ...] = derived()
+    rejects_left_out: int = derived()
+    held_out_sonograms: Float[np.ndarray, "held_out_time bands"] = derived()  # read through `held_out_calls`
+    held_out_steps: Int[np.ndarray, " held_out"] = derived()
+    held_out_names: tuple[str, ...] = derived()
+    held_out_is_reject: Bool[np.ndarray, " held_out"] = derived()
+    held_out_shares_recording: Bool[np.ndarray, " held_out"] = derived()
     edges_hz: Float[np.ndarray, " edges"] = derived()
     seconds_per_step: float = derived()
     ambient: Float[np.ndarray, "time bands"] = derived()  # the background, made as loud as a call
@@ -115,56 +142,75 @@ class Tungara(Task):
         """The genome is a bit string of weights and biases."""
         return Bits(self.bits, -self.weight_limit, self.weight_limit)
 
-    def stimuli(self, key: PRNGKeyArray) -> Float[Array, "2 pairs steps bands"]:
-        """Calls at random places in the window, and then the matched noise of each.
+    def stimuli(self, key: PRNGKeyArray) -> Float[Array, "trials steps bands"]:
+        """Calls at random places in the window, the matched noise of each, any calls to reject, and any silence.
 
-        A call and its noise are heard against the same stretch of any background, and both are then speckled.
+        A call and its noise are heard against the same stretch of any background, and every trial is then speckled.
         """
         place_key, noise_key, speckle_key = jr.split(key, 3)
+        counts = self._trial_counts
         calls = placed_calls(jnp.asarray(self.sonograms), jnp.asarray(self.call_steps), self.pairs, place_key)
         every_step = calls.reshape(-1, self.bands)
-        noises = matched_noise(every_step, noise_key).reshape(calls.shape)
-        sounds = jnp.stack([calls, noises])
+        sounds = [calls, matched_noise(every_step, noise_key).reshape(calls.shape)]
+        if self.reject is not None:
+            rejects = jnp.asarray(self.reject_sonograms)
+            reject_key = jr.fold_in(key, 4)
+            sounds.append(placed_calls(rejects, jnp.asarray(self.reject_steps), counts["reject"], reject_key))
+        if self.silence:
+            sounds.append(jnp.zeros((counts["silence"], self.steps, self.bands), calls.dtype))
 
         background_key = jr.fold_in(key, 3)
-        sounds = self._in_habitat(sounds, starts=jr.uniform(background_key, (self.pairs,)))
-        return speckled(sounds, self.speckle, speckle_key)
+        starts = jr.uniform(background_key, (self.pairs,))
+        heard = [self._in_habitat(of_kind, jnp.resize(starts, len(of_kind))) for of_kind in sounds]
+        return speckled(jnp.concatenate(heard), self.speckle, speckle_key)
 
-    def score(self, individual: Elman, stimuli: Float[Array, "2 pairs steps bands"], key: PRNGKeyArray) -> Score:
+    def by_kind(self, trials: Float[Array | np.ndarray, "trials ..."]) -> dict[str, Any]:
+        """A generation's trials, or the responses to them, under "call", "noise", and any "reject" and "silence"."""
+        parts = {}
+        start = 0
+        for kind, count in self._trial_counts.items():
+            parts[kind] = trials[start : start + count]
+            start += count
+        return parts
+
+    @property
+    def _trial_counts(self) -> dict[str, int]:
+        counts = {"call": self.pairs, "noise": self.pairs}
+        if self.reject is not None:
+            counts["reject"] = max(self.pairs // 2, 1)
+        if self.silence:
+            counts["silence"] = _SILENT_TRIALS
+        return counts
+
+    def score(self, individual: Elman, stimuli: Float[Array, "trials steps bands"], key: PRNGKeyArray) -> Score:
         """Recognition minus the neural costs.
 
-        With d the response to a call minus that to its noise, recognition is √max(mean(d·|d|), 0) + 0.01. The paper's
+        With d the lead of a call over what must be ignored, recognition is √max(mean(d·|d|), 0) + 0.01. The paper's
         equation 2.4 has d² for d·|d|, which is the same whenever calls win, but also rewards answering only noise.
         """
-        _, pairs, steps, bands = stimuli.shape
-        sounds = stimuli.reshape(-1, steps, bands)
-        begins_early = jnp.tile(_every_other(pairs), 2)  # alike for a call and its noise
-        responses = _listen(individual, sounds, begins_early, SIGNALLING_COSTS[self.signalling_cost])
+        counts = self._trial_counts.values()
+        begins_early = jnp.concatenate([_every_other(count) for count in counts])  # alike for a call and its noise
+        responses = _listen(individual, stimuli, begins_early, SIGNALLING_COSTS[self.signalling_cost])
 
-        to_calls, to_noises = responses.output.reshape(2, pairs)
-        leads = to_calls - to_noises
+        outputs = self.by_kind(responses.output[:, 0])
+        leads = _leads(outputs)
         squares = leads * jnp.abs(leads) if self.formula == "signed" else leads * leads
         recognition = jnp.sqrt(jnp.maximum(squares.mean(), 0)) + _BASELINE
 
         cost, cost_measures = self.costs.charge(individual.usage(responses.signalling))
-        return Score(
-            recognition - cost,
-            call_response=to_calls.mean(),
-            noise_response=to_noises.mean(),
-            recognition=recognition,
-            **cost_measures,
-        )
+        means = {f"{kind}_response": of_kind.mean() for kind, of_kind in outputs.items()}
+        return Score(recognition - cost, **means, recognition=recognition, **cost_measures)
 
-    def yardstick(self, stimuli: Float[Array, "2 pairs steps bands"], key: PRNGKeyArray) -> Yardstick | None:
-        """One who knows the calls never takes noise for them, unless a background or heavy speckle hides them."""
+    def yardstick(self, stimuli: Float[Array, "trials steps bands"], key: PRNGKeyArray) -> Yardstick | None:
+        """One who knows the calls takes nothing else for them, unless a background or heavy speckle hides them."""
         if self.background is not None:
             return None
         ideal = jnp.where(self.speckle <= _MOST_SPECKLE, 1 + _BASELINE, jnp.nan)
         return Yardstick(ideal, blind=_BASELINE, measure="recognition")
 
     def _in_habitat(
-        self, sounds: Float[Array, "*kinds trials steps bands"], starts: Float[Array, " trials"]
-    ) -> Float[Array, "*kinds trials steps bands"]:
+        self, sounds: Float[Array, "trials steps bands"], starts: Float[Array, " trials"]
+    ) -> Float[Array, "trials steps bands"]:
         if self.background is None:
             return sounds
         amplitude_ratio = 10 ** (-self.signal_to_noise_db / 20)
@@ -206,23 +252,35 @@ class Tungara(Task):
     def read_inputs(self) -> Mapping[str, Any]:
         self._require_one_source_of_calls()
         clade: dict[str, FrogCall] = {}
+        source: Path | FrogCall | Stages = self.whine if self.call is None else self.call
         if self.history is not None:
             lineage = read_lineage(self.tree, self.table, self.species)
             clade = lineage.every_call()
             stages = lineage.stages(self.history)
             if self.isolated:
                 stages = varying_only_half_frequency(stages)
-            repertoire = staged_repertoire(stages, clade, self._ear_settings)
-        elif self.call is not None:
-            repertoire = recorded_repertoire(self.call, self._ear_settings)
-        else:
-            repertoire = synthetic_repertoire(self.whine, self._ear_settings)
+            source = Stages.of(stages, clade)
+        repertoire = read_repertoire(
+            source, self.reject, self.held_out, self.held_out_reject, self.held_out_share, self._ear_settings
+        )
         return {
             **repertoire._asdict(),
             "ambient": self._read_background(repertoire),
             "clade_names": np.array(list(clade), str),
             "clade_calls": calls_as_rows(clade),
         }
+
+    def held_out_calls(self, *, to_reject: bool) -> list[HeldOutCall]:
+        """The calls that evolution never met: either those of the listeners' own species, or those of others."""
+        if self.held_out_steps is None:  # in results that were stored before calls could be held out
+            return []
+        ends = np.cumsum(self.held_out_steps)
+        starts = ends - self.held_out_steps
+        calls = []
+        for place in np.flatnonzero(self.held_out_is_reject == to_reject):
+            sonogram = self.held_out_sonograms[starts[place] : ends[place]]
+            calls.append(HeldOutCall(self.held_out_names[place], sonogram, bool(self.held_out_shares_recording[place])))
+        return calls
 
     def _require_one_source_of_calls(self) -> None:
         are_set = [self.call is not None, self.history is not None, self.whine != FrogCall()]
@@ -304,25 +362,51 @@ class Tungara(Task):
         )
 
     def report_facts(self) -> Mapping[str, str]:
-        calls = ", ".join(self.call_names[:_MOST_CALLS_LISTED])
-        if len(self.call_names) > _MOST_CALLS_LISTED:
-            calls += f" and {len(self.call_names) - _MOST_CALLS_LISTED} more"
-        if self.calls_left_out:
-            calls += f"; {self.calls_left_out} too long for the window were left out"
+        heading = "Training calls" if self.history is None else "Stages"
+        facts = {heading: _calls_in_words(self.call_names, self.calls_left_out)}
+        if self.call is not None or self.held_out is not None:
+            facts["Held-out calls"] = self._held_out_in_words(to_reject=False)
+        if self.reject is not None:
+            facts["Training calls to reject"] = _calls_in_words(self.reject_names, self.rejects_left_out)
+        if self.reject is not None or self.held_out_reject is not None:
+            facts["Held-out calls to reject"] = self._held_out_in_words(to_reject=True)
 
-        heading = "Calls" if self.history is None else "Stages"
         window_s = self.steps * self.seconds_per_step
-        facts = {
-            heading: calls,
-            "Bands": f"{self.bands} of equal width, from {self.edges_hz[0]:.0f} to {self.edges_hz[-1]:.0f} Hz",
-            "Step": f"{1000 * self.seconds_per_step:.3g} ms, so the window lasts {window_s:.2f} s",
-        }
+        facts["Bands"] = f"{self.bands} of equal width, from {self.edges_hz[0]:.0f} to {self.edges_hz[-1]:.0f} Hz"
+        facts["Step"] = f"{1000 * self.seconds_per_step:.3g} ms, so the window lasts {window_s:.2f} s"
         if self.history is not None:
             facts["Clade"] = "synthetic" if self.tree is None else f"{self.tree.name}, with the calls in {self.table}"
         if self.background is not None:
             level = f"{self.signal_to_noise_db:g} dB below the calls in these bands"
             facts["Background"] = f"{self.background.name}, {level}"
         return facts
+
+    def _held_out_in_words(self, to_reject: bool) -> str:
+        calls = self.held_out_calls(to_reject=to_reject)
+        if calls:
+            return _calls_in_words([call.name for call in calls], left_out=0)
+        if self.held_out_share == 0:
+            return "none, since held_out_share is 0"
+        return f"none, since that needs several recordings, or {FEWEST_CALLS_TO_PART} calls in one"
+
+
+def _calls_in_words(names: Sequence[str], left_out: int) -> str:
+    calls = listed(names, _MOST_CALLS_LISTED)
+    return f"{calls}; {left_out} too long for the window were left out" if left_out else calls
+
+
+def _leads(outputs: Mapping[str, Float[Array, " _trials"]]) -> Float[Array, " pairs"]:
+    """The response to each call, minus the strongest of those to its noise, to one call to reject and to silence.
+
+    A mean over the three would reward answering any sound, or everything but noise, and runs would settle for that.
+    """
+    to_calls = outputs["call"]
+    strongest = outputs["noise"]
+    if "reject" in outputs:
+        strongest = jnp.maximum(strongest, jnp.resize(outputs["reject"], len(to_calls)))
+    if "silence" in outputs:
+        strongest = jnp.maximum(strongest, outputs["silence"].max())
+    return to_calls - strongest
 
 
 def _every_other(trials: int) -> Bool[Array, " trials"]:

@@ -64,7 +64,7 @@ def test_the_cells_of_a_sweep_share_one_kernel():
 def test_tungara_learns_through_the_kernels_as_it_does_without_them():
     """The paths part once rounding flips a tournament, so they are compared as samples of runs."""
     runs, generations = 12, 40
-    fused, _, slots = batches("tungara", runs=runs)
+    fused, _, slots = batches("tungara", runs=runs, protocol="paper-stimuli")
     usual = Batch(fused.group, runs)
     first, last, champions = {}, {}, {}
     for name, batch in {"fused": fused, "usual": usual}.items():

@@ -75,14 +75,14 @@ def test_brief_audible_calls_are_found_by_the_setting_that_the_refusal_names(tmp
         Tungara(call=path)
     _, calls = read_calls(path, shortest_call_s=0.004)
     np.testing.assert_allclose(spans(calls), np.transpose([onsets, onsets + 0.008]), atol=0.0015)
-    task = Tungara(call=path, shortest_call_s=0.004)
+    task = Tungara(call=path, shortest_call_s=0.004, held_out_share=0)
     assert len(task.sonograms) == len(task.read_probe(path)) == 3
     assert MatchedFilter(call=path, shortest_call_s=0.004).usual_hz == pytest.approx(4000, abs=200)
 
 
 def test_the_tasks_hear_a_bat(tmp_path):
     soundfile.write(path := tmp_path / "bat.wav", scene(sweep(70e3, 45e3, 0.005), [0.2, 0.28, 0.36]), RATE)
-    task = Tungara(call=path)
+    task = Tungara(call=path, held_out_share=0)
     assert len(task.sonograms) == 3
     centres = (task.edges_hz[1:] + task.edges_hz[:-1]) / 2
     loudest = centres[task.sonograms[0, : task.call_steps[0]].argmax(1)]

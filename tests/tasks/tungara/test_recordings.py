@@ -1,3 +1,5 @@
+import functools
+
 import jax.numpy as jnp
 import numpy as np
 import pytest
@@ -29,11 +31,11 @@ def test_a_folder_pools_its_calls_and_bands_and_step_can_be_overridden(tmp_path)
     save_calls(tmp_path / "a.wav", FrogCall(), FrogCall())
     save_calls(tmp_path / "b.flac", FrogCall(2000, 1500), FrogCall(2000, 1500, duration_s=2.0))
     with pytest.warns(Notice, match="1 of 4 calls are longer"):
-        task = Tungara(call=tmp_path)
+        task = Tungara(call=tmp_path, held_out_share=0)
     assert [name.split()[0] for name in task.call_names] == ["a.wav#1", "a.wav#2", "b.flac#1"]
     assert task.edges_hz[0] < 400
     assert task.edges_hz[-1] > 2000
-    chosen = Tungara(call=tmp_path, low_hz=100, high_hz=3100, step_s=0.05)
+    chosen = Tungara(call=tmp_path, low_hz=100, high_hz=3100, step_s=0.05, held_out_share=0)
     np.testing.assert_allclose(chosen.edges_hz, np.arange(100, 3101, 200))
     assert chosen.call_steps.tolist()[:3] == [6, 6, 6]
 
@@ -54,7 +56,8 @@ def test_settings_that_cannot_work_are_refused(settings, message):
 
 def test_probes_use_the_runs_own_ear_even_when_its_recording_is_gone(tmp_path):
     training = save_calls(tmp_path / "own.wav", FrogCall())
-    evolved = evolve(Tungara(call=training), generations=1, population=4, replicates=2, out=tmp_path / "out")
+    task = Tungara(call=training, weight_limit=1.5)  # with larger weights, a founder may be chaotic
+    evolved = evolve(task, generations=1, population=4, replicates=2, out=tmp_path / "out")
     expected = evolved.probe(training)["response"]
     moved = training.rename(tmp_path / "moved.wav")
     results = load(tmp_path / "out")
@@ -76,16 +79,17 @@ def test_the_window_makes_room_for_long_calls_but_not_for_a_bout(tmp_path):
         soundfile.write(tmp_path / name, np.concatenate(calls), 22_050)
         return tmp_path / name
 
-    varied = Tungara(call=recording("varied.wav", 0.3, 0.3, 0.3, 0.9))
+    learning_all = functools.partial(Tungara, held_out_share=0)
+    varied = learning_all(call=recording("varied.wav", 0.3, 0.3, 0.3, 0.9))
     assert (len(varied.sonograms), varied.calls_left_out) == (4, 0)
     assert varied.call_steps[-1] == pytest.approx(3 * varied.call_steps[0], rel=0.15)
     with pytest.warns(Notice, match="1 of 4 calls"):
-        assert Tungara(call=recording("bout.wav", 0.3, 0.3, 0.3, 2.0)).call_steps.min() > 30
+        assert learning_all(call=recording("bout.wav", 0.3, 0.3, 0.3, 2.0)).call_steps.min() > 30
     two_kinds = recording("two kinds.wav", 0.2, 0.2, 0.2, 1.2, 1.2)
     with pytest.raises(InputError, match=r"2 of 5 calls.*to use them all") as refusal:
-        Tungara(call=two_kinds)
+        learning_all(call=two_kinds)
     advised = float(str(refusal.value).split("step_s=")[1].split()[0])
-    assert len(Tungara(call=two_kinds, step_s=advised).sonograms) == 5
+    assert len(learning_all(call=two_kinds, step_s=advised).sonograms) == 5
 
 
 def test_sonograms_that_tasks_share_cannot_be_changed_through_one_of_them(tmp_path):

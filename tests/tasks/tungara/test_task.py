@@ -7,7 +7,7 @@ from scipy import stats
 
 from evojax_sensory import evolve
 from evojax_sensory.costs import Costs
-from evojax_sensory_tasks.tungara import Tungara, matched_noise
+from evojax_sensory_tasks.tungara import PAPER_STIMULI, Tungara, matched_noise, responses
 
 
 def test_matched_noise_is_a_fair_shuffle_of_each_step():
@@ -21,7 +21,9 @@ def test_matched_noise_is_a_fair_shuffle_of_each_step():
 
 def test_calls_fall_whole_at_every_place_and_their_noise_has_their_energies():
     task = Tungara(pairs=2000, speckle=0.0)
-    calls, noises = np.asarray(task.stimuli(jr.key(0)))
+    sounds = np.asarray(task.stimuli(jr.key(0)))
+    calls, noises, silences = task.by_kind(sounds).values()
+    assert not silences.any()
     length = task.call_steps[0]
     starts = calls.any(2).argmax(1)
     assert set(starts) == set(range(70 - length + 1))
@@ -29,15 +31,16 @@ def test_calls_fall_whole_at_every_place_and_their_noise_has_their_energies():
         np.testing.assert_array_equal(call[start : start + length], task.sonograms[0, :length])
     np.testing.assert_array_equal(np.sort(calls), np.sort(noises))
     speckled = np.asarray(Tungara(pairs=2000, speckle=0.05).stimuli(jr.key(0)))
-    replaced = speckled[speckled != np.stack([calls, noises])]
+    replaced = speckled[speckled != sounds]
     assert stats.binomtest(len(replaced), speckled.size, 0.05).pvalue > 1e-4
     assert stats.kstest(replaced, "uniform").pvalue > 1e-4
 
 
 @pytest.mark.parametrize("formula", ["signed", "literal"])
 def test_fitness_is_the_papers_formula_less_costs(formula):
-    task = Tungara(formula=formula, steps=12, costs=Costs(1e-3, 1e-4, 1e-5))
+    task = Tungara(formula=formula, steps=12, costs=Costs(1e-3, 1e-4, 1e-5), **PAPER_STIMULI)
     stimuli = task.stimuli(jr.key(0))
+    paired = stimuli.reshape(2, 6, 12, task.bands)
     signs = set()
     score = jax.jit(lambda net: task.score(net, stimuli, jr.key(1)))
 
@@ -46,7 +49,7 @@ def test_fitness_is_the_papers_formula_less_costs(formula):
         return net.respond(sound, start=start)
 
     in_turn = jax.vmap(trial, (None, 0, 0))
-    respond = jax.jit(lambda net: jax.vmap(in_turn, (None, 0, None))(net, stimuli, jnp.arange(6) % 2 == 1))
+    respond = jax.jit(lambda net: jax.vmap(in_turn, (None, 0, None))(net, paired, jnp.arange(6) % 2 == 1))
     for seed in range(12):
         net = Tungara(weight_limit=1.5).individual(jr.key(seed))
         calls, noises = np.asarray(respond(net).output)[..., 0]
@@ -73,11 +76,12 @@ def test_fitness_is_the_papers_formula_less_costs(formula):
 def test_most_runs_come_to_recognise_the_call_with_default_settings(request, frog):
     path = None if frog is None else request.getfixturevalue("field_data") / "calls" / frog
     results = evolve(Tungara(call=path))
-    assert (results.runs["call_response"] - results.runs["noise_response"] >= 0.7).sum() >= 14
+    table = responses(results)
+    assert ((table["training_call"] > 0.7) & (table["noise"] < 0.3) & (table["silence"] < 0.3)).sum() >= 13
     if path:
-        responses = results.probe(path)
-        assert list(responses["stimulus"].unique()) == [f"{frog}#{number}" for number in (1, 2, 3)]
-        assert responses["response"].median() > 0.9
+        probed = results.probe(path)
+        assert list(probed["stimulus"].unique()) == [f"{frog}#{number}" for number in (1, 2, 3)]
+        assert probed["response"].median() > 0.9
 
 
 def test_without_selection_nothing_is_recognised():
@@ -89,6 +93,8 @@ def test_a_real_background_is_heard_at_the_stated_level_in_call_and_noise_alike(
     options = {"pairs": 3000, "speckle": 0.0}
     task = Tungara(background=field_data / "calls/ambient_forest_afternoon.wav", signal_to_noise_db=6.0, **options)
     noisy, clean = (np.square(np.asarray(each.stimuli(jr.key(0)), float)) for each in (task, Tungara(**options)))
-    np.testing.assert_allclose(*(noisy - clean), atol=1e-4)
-    call_power = clean[0].sum((1, 2)).mean() / task.call_steps[0]
-    assert 10 * np.log10(call_power / (noisy - clean).sum(3).mean()) == pytest.approx(6, abs=0.2)
+    added = task.by_kind(noisy - clean)
+    np.testing.assert_allclose(added["call"], added["noise"], atol=1e-4)
+    np.testing.assert_allclose(added["silence"], added["call"][:2], atol=1e-4)
+    call_power = task.by_kind(clean)["call"].sum((1, 2)).mean() / task.call_steps[0]
+    assert 10 * np.log10(call_power / added["call"].sum(2).mean()) == pytest.approx(6, abs=0.2)
