@@ -25,8 +25,8 @@ _Sonogram = Float[np.ndarray, "_length _bands"]
 def responses(results: "Results") -> pd.DataFrame:
     """A row for each finished run, with its replicate, its swept settings and its champion's mean responses.
 
-    The responses are to `training_call`, `held_out_call`, `training_reject`, `held_out_reject`, `noise` and
-    `silence`, and are NaN where a run had no such sound. Recorded calls are played as `Results.probe` plays them.
+    The columns are `to_training_call`, `to_held_out_call`, `to_training_reject`, `to_held_out_reject`, `to_noise` and
+    `to_silence`. They are NaN where a run had no such sound. Recorded calls are played as `Results.probe` plays them.
     """
     results = results.as_stored()
     if not results.finished:
@@ -38,7 +38,7 @@ def responses(results: "Results") -> pd.DataFrame:
             raise InputError(f"These responses need the results of tungara, and not of {type(task).__name__}.")
         tables.append(responses_of_cell(task, results, runs))
     design = results.runs.loc[results.finished, :"generations"].drop(columns="generations")
-    return design.join(pd.concat(tables)).reset_index(drop=True)
+    return design.join(pd.concat(tables).add_prefix("to_")).reset_index(drop=True)
 
 
 def responses_of_cell(task: Tungara, results: "Results", runs: Sequence[int]) -> pd.DataFrame:

@@ -124,7 +124,7 @@ def test_held_out_calls_have_no_part_in_evolution_and_are_reported_apart(tmp_pat
     for name, last in {"usual": OWN, "odd": FrogCall(3000, 1500, duration_s=1.5)}.items():
         save_calls(tmp_path / name / "a.wav", OWN, FrogCall(950, 450))
         save_calls(tmp_path / name / "b.wav", last)
-    sweep = {"call": [tmp_path / "usual", tmp_path / "odd"]}
+    sweep = {"call": [tmp_path / "usual", tmp_path / "odd"], "silence": [True]}
     settings = {"reject": other, **SMALL}
     evolve("tungara", settings=settings, sweep=sweep, generations=4, population=8, replicates=2, out=tmp_path / "out")
     (tmp_path / "odd").rename(tmp_path / "moved")
@@ -133,14 +133,14 @@ def test_held_out_calls_have_no_part_in_evolution_and_are_reported_apart(tmp_pat
     np.testing.assert_array_equal(usual["fitness"], odd["fitness"])
 
     table = responses(results)
-    assert list(table)[:3] == ["run", "replicate", "call"]
-    assert table["held_out_reject"].isna().all()
-    np.testing.assert_array_equal(table["noise"], results.runs["noise_response"])
+    assert list(table)[:5] == ["run", "replicate", "call", "silence", "to_training_call"]
+    assert table["to_held_out_reject"].isna().all()
+    np.testing.assert_array_equal(table["to_noise"], results.runs["noise_response"])
     runs = odd["run"].tolist()
     files = {"training_call": tmp_path / "moved/a.wav", "held_out_call": tmp_path / "moved/b.wav"}
-    for column, file in {**files, "training_reject": other}.items():
+    for sound, file in {**files, "training_reject": other}.items():
         probed = results.probe(file, runs=runs).groupby("run")["response"].mean()
-        np.testing.assert_allclose(table.loc[runs, column], probed, atol=1e-5)
+        np.testing.assert_allclose(table.loc[runs, f"to_{sound}"], probed, atol=1e-5)
 
     _, figure = results.task(runs[0]).report_figures(results, runs)
     labels = [label.get_text() for label in figure.figure.axes[0].get_xticklabels()]
@@ -153,11 +153,13 @@ def test_held_out_calls_have_no_part_in_evolution_and_are_reported_apart(tmp_pat
 def test_most_champions_know_held_out_calls_of_their_own_species_from_the_others(field_data, own, other):
     call, reject = (field_data / f"calls/physalaemus_{species}.wav" for species in (own, other))
     table = responses(evolve(Tungara(call=call, reject=reject), replicates=64))
-    strongest_foil = table[["held_out_reject", "noise", "silence"]].max(axis=1, skipna=False)
-    assert ((table["held_out_call"] > 0.7) & (strongest_foil < 0.3)).mean() >= 14 / 16
+    strongest_foil = table[["to_held_out_reject", "to_noise", "to_silence"]].max(axis=1, skipna=False)
+    assert ((table["to_held_out_call"] > 0.7) & (strongest_foil < 0.3)).mean() >= 14 / 16
 
 
 @pytest.mark.thorough
 def test_nearly_all_champions_of_the_first_run_answer_the_call_and_ignore_silence():
     table = responses(evolve("tungara", replicates=64))
-    assert ((table["training_call"] > 0.7) & (table["noise"] < 0.3) & (table["silence"] < 0.3)).mean() >= 15 / 16
+    assert (
+        (table["to_training_call"] > 0.7) & (table["to_noise"] < 0.3) & (table["to_silence"] < 0.3)
+    ).mean() >= 15 / 16

@@ -77,7 +77,7 @@ def test_most_runs_come_to_recognise_the_call_with_default_settings(request, fro
     path = None if frog is None else request.getfixturevalue("field_data") / "calls" / frog
     results = evolve(Tungara(call=path))
     table = responses(results)
-    assert ((table["training_call"] > 0.7) & (table["noise"] < 0.3) & (table["silence"] < 0.3)).sum() >= 13
+    assert ((table["to_training_call"] > 0.7) & (table["to_noise"] < 0.3) & (table["to_silence"] < 0.3)).sum() >= 14
     if path:
         probed = results.probe(path)
         assert list(probed["stimulus"].unique()) == [f"{frog}#{number}" for number in (1, 2, 3)]
