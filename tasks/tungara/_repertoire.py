@@ -16,7 +16,7 @@ from evojax_sensory.senses import FrogCall, read_once
 from evojax_sensory.senses.sound import band_edges, sonogram
 
 from ._ear import Ear, EarSettings
-from ._recordings import NamedCall, Parted, parted, recorded_calls, require_different_recordings
+from ._recordings import NamedCall, parted, recorded_calls, require_different_recordings
 
 _WHINE_RANGE_HZ = 261.0, 1565.0
 _LEAST_HEARD = 0.05  # the share of the calls' energy that must lie in the bands
@@ -100,7 +100,28 @@ def read_repertoire(
     if isinstance(source, Stages):
         calls = calls._replace(names=source.names)
     rejects = _in_windows(others.training, "calls to reject", ear)
-    return Repertoire(*calls, *rejects, *_held_out(own, others, ear), ear.edges_hz, ear.seconds_per_step)
+
+    untrained = own.held_out + others.held_out
+    untrained_counts = [len(own.held_out), len(others.held_out)]
+    heard = ear.sonograms([(named.sound, named.call) for named in untrained], "the held-out calls")
+    no_steps = np.zeros((0, settings.bands), np.float32)
+    return Repertoire(
+        sonograms=calls.sonograms,
+        call_steps=calls.lengths,
+        call_names=calls.names,
+        calls_left_out=calls.left_out,
+        reject_sonograms=rejects.sonograms,
+        reject_steps=rejects.lengths,
+        reject_names=rejects.names,
+        rejects_left_out=rejects.left_out,
+        held_out_sonograms=np.concatenate([no_steps, *heard]),
+        held_out_steps=np.array([len(each) for each in heard], np.int32),
+        held_out_names=tuple(named.name_and_time for named in untrained),
+        held_out_is_reject=np.repeat([False, True], untrained_counts),
+        held_out_shares_recording=np.repeat([own.shares_a_recording, others.shares_a_recording], untrained_counts),
+        edges_hz=ear.edges_hz,
+        seconds_per_step=ear.seconds_per_step,
+    )
 
 
 def _kind_to_answer(source: Path | FrogCall | Stages, recorded: list[NamedCall], settings: EarSettings) -> _Kind:
@@ -221,26 +242,3 @@ def _that_fit(calls: list[NamedCall], label: str, ear: Ear) -> list[NamedCall]:
     if left_out:
         notify(f"{too_long} and are left out: {listed(left_out, 3)}. Raise step_s to use them.")
     return fitting
-
-
-class _HeldOut(NamedTuple):
-    sonograms: Float[np.ndarray, "time bands"]
-    lengths: Int[np.ndarray, " calls"]
-    names: tuple[str, ...]
-    is_reject: Bool[np.ndarray, " calls"]
-    shares_recording: Bool[np.ndarray, " calls"]
-
-
-def _held_out(own: Parted, others: Parted, ear: Ear) -> _HeldOut:
-    """They are heard as probes are."""
-    calls = own.held_out + others.held_out
-    heard = ear.sonograms([(named.sound, named.call) for named in calls], "the held-out calls")
-    no_steps = np.zeros((0, ear.settings.bands), np.float32)
-    counts = [len(own.held_out), len(others.held_out)]
-    return _HeldOut(
-        sonograms=np.concatenate([no_steps, *heard]),
-        lengths=np.array([len(each) for each in heard], np.int32),
-        names=tuple(named.name_and_time for named in calls),
-        is_reject=np.repeat([False, True], counts),
-        shares_recording=np.repeat([own.shares_a_recording, others.shares_a_recording], counts),
-    )

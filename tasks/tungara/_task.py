@@ -161,7 +161,7 @@ class Tungara(Task):
 
         background_key = jr.fold_in(key, 3)
         starts = jr.uniform(background_key, (self.pairs,))
-        heard = [self._in_habitat(of_kind, jnp.resize(starts, len(of_kind))) for of_kind in sounds]
+        heard = [self._in_habitat(of_kind, jnp.resize(starts, (len(of_kind),))) for of_kind in sounds]
         return speckled(jnp.concatenate(heard), self.speckle, speckle_key)
 
     def by_kind(self, trials: Float[Array | np.ndarray, "trials ..."]) -> dict[str, Any]:
@@ -403,7 +403,7 @@ def _leads(outputs: Mapping[str, Float[Array, " _trials"]]) -> Float[Array, " pa
     to_calls = outputs["call"]
     strongest = outputs["noise"]
     if "reject" in outputs:
-        strongest = jnp.maximum(strongest, jnp.resize(outputs["reject"], len(to_calls)))
+        strongest = jnp.maximum(strongest, jnp.resize(outputs["reject"], to_calls.shape))
     if "silence" in outputs:
         strongest = jnp.maximum(strongest, outputs["silence"].max())
     return to_calls - strongest
