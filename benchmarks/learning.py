@@ -1,4 +1,4 @@
-"""How often tungara's default settings succeed, with drift as the control.
+"""How often tungara's default evolution succeeds on the paper's stimuli, with drift as the control.
 
 python benchmarks/learning.py [RECORDING …] [--runs 64] [--seed 0]
 """
@@ -8,6 +8,7 @@ from pathlib import Path
 
 from evojax_sensory import evolve
 from evojax_sensory.reports import proportion
+from evojax_sensory_tasks.tungara import PAPER_STIMULI
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("recordings", nargs="*", type=Path)
@@ -17,7 +18,7 @@ options = parser.parse_args()
 
 print("| call | selection | runs in which calls lead noise by 0.7 | 95 % interval |\n" + "| --- " * 4 + "|")
 for call, selection in [*((each, "tournament") for each in [None, *options.recordings]), (None, "drift")]:
-    settings = {"call": call, "selection": selection}
+    settings = {"call": call, "selection": selection, **PAPER_STIMULI}
     runs = evolve("tungara", settings=settings, replicates=options.runs, seed=options.seed, progress=False).runs
     succeeded = runs["call_response"] - runs["noise_response"] >= 0.7
     _, low, high = proportion(succeeded)
