@@ -36,14 +36,14 @@ _NOT_METRIC = "", "px", "pixel", "pixels"
 _DAY_S = 86_400
 
 
-def read_tracks(path: Path) -> list[pd.DataFrame]:
-    """The x and y of each route, indexed by line, in the order in which they were walked."""
+def read_tracks(path: Path) -> list[tuple[str, pd.DataFrame]]:
+    """Each route's name, and its x and y, indexed by line, in the order in which they were walked."""
     table = read_table(path, (*_PLACES, *_NAMES, *_ORDERS))
     _check_places(path, table)
     orders = _ordering_columns(path, table)
     clocks = [name for name in orders if table.attrs["units"][name] == "clock"]
     table.attrs = {}  # which pandas would copy for every route
-    return [_in_order(path, rows, orders, clocks)[["x", "y"]] for rows in _rows_by_route(path, table)]
+    return [(name, _in_order(path, rows, orders, clocks)[["x", "y"]]) for name, rows in _rows_by_route(path, table)]
 
 
 def _check_places(path: Path, table: pd.DataFrame) -> None:
@@ -73,8 +73,8 @@ def _can_order_a_day(columns: list[str]) -> bool:
     return any(name != "date" for name in columns)
 
 
-def _rows_by_route(path: Path, table: pd.DataFrame) -> list[pd.DataFrame]:
-    """The rows that have a place, for each route in the order in which the routes first appear."""
+def _rows_by_route(path: Path, table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+    """Each route's name and its rows that have a place, in the order in which the routes first appear."""
     is_located = table[["x", "y"]].notna().all(axis=1)
     if not is_located.any():
         raise InputError(f"{path} has no row with both x and y.")
@@ -84,10 +84,10 @@ def _rows_by_route(path: Path, table: pd.DataFrame) -> list[pd.DataFrame]:
 
     naming = [column.name for column in _NAMES if _names_routes(table, column.name)]
     if not naming:
-        return [table[is_located]]
+        return [("", table[is_located])]
     names = {column: _names_of_all_rows(path, table[column], is_located) for column in naming}
     located = table.assign(**names)[is_located]
-    return [rows for _, rows in located.groupby(naming, sort=False)]
+    return [(" / ".join(rows[naming].iloc[0]), rows) for _, rows in located.groupby(naming, sort=False)]
 
 
 def _names_routes(table: pd.DataFrame, column: str) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from jaxtyping import Array, Float, PRNGKeyArray, Real
 
-from evojax_sensory import InputError
+from evojax_sensory import InputError, NamedStimuli
 from evojax_sensory.networks import Circuit, CircuitState
 
 from ._arena import Ant, Arena, Journey, compass_and_speed, walk
@@ -44,7 +44,7 @@ def as_route(points: Real[np.ndarray, "points 2"], stride: float) -> Route:
 
 def read_routes(path: Path, stride: float) -> list[Route]:
     """Each is scaled so that its furthest point is 1 from its first, which is taken as the nest."""
-    return [_scaled_route(path, track, stride) for track in read_tracks(path)]
+    return NamedStimuli((name, _scaled_route(path, track, stride)) for name, track in read_tracks(path))
 
 
 def _scaled_route(path: Path, track: pd.DataFrame, stride: float) -> Route:

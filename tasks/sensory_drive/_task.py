@@ -8,7 +8,7 @@ import jax.random as jr
 import numpy as np
 from jaxtyping import Array, ArrayLike, Float, PRNGKeyArray
 
-from evojax_sensory import Choice, Fixed, InputError, Real, Score, StimulusRange, Task, derived, setting
+from evojax_sensory import Choice, Fixed, InputError, NamedStimuli, Real, Score, StimulusRange, Task, derived, setting
 from evojax_sensory.costs import Costs
 from evojax_sensory.genes import Gene
 from evojax_sensory.networks import FeedForward
@@ -293,7 +293,7 @@ class SensoryDrive(Task):
         """The reflectances in a file, or in a folder of files."""
         table = resample(read_reflectances(path, prefix=None), self.wavelengths, average=True)
         table = non_negative(table, str(path), self.negatives, can_be_set=False)
-        return list(table.T.to_numpy(np.float32))
+        return NamedStimuli(zip(table.columns, table.T.to_numpy(np.float32), strict=True))
 
     def answer_probe(self, individual: Viewer, stimulus: Float[ArrayLike, " nm"]) -> Mapping[str, Float[Array, ""]]:
         """The mean responses to a surface in the mate's place and in the food's, over some generations' scenes."""

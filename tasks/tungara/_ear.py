@@ -27,6 +27,7 @@ class EarSettings(NamedTuple):
     high_hz: float | None
     step_s: float | None
     shortest_call_s: float | None
+    call_gap_s: float | None
 
 
 class Ear(NamedTuple):
@@ -45,7 +46,9 @@ class Ear(NamedTuple):
     def hear_recording(self, path: Path) -> list[Probe]:
         """A probe for each call in a file or, if it has no call, for each listening window that it lasts."""
         sound = read_sound(path)
-        calls = find_calls(sound, self.settings.low_hz, self.settings.high_hz, self.settings.shortest_call_s)
+        calls = find_calls(
+            sound, self.settings.low_hz, self.settings.high_hz, self.settings.shortest_call_s, self.settings.call_gap_s
+        )
         if not calls:
             step_s = self.seconds_per_step
             window_s = self.settings.steps * step_s

@@ -9,7 +9,8 @@ import numpy as np
 from evojax_sensory import InputError
 from evojax_sensory.errors import unknown_name
 from evojax_sensory.senses import FrogCall
-from evojax_sensory.senses.tables import CALL_COLUMNS, Column, call_with, read_table
+from evojax_sensory.senses.sound import call_with
+from evojax_sensory.senses.tables import CALL_COLUMNS, Column, read_table
 from evojax_sensory.senses.trees import species_key
 
 from ._ear import Probe
@@ -36,6 +37,10 @@ class PhonotaxisTest(NamedTuple):
     against: str
     observed: float  # the share of females that chose the stimulus, or NaN
     played: Probe | tuple[Probe, Probe]  # the stimulus, with its rival in a two-choice test
+
+    @property
+    def name(self) -> str:
+        return f"{self.stimulus} vs {self.against}" if self.against else self.stimulus
 
 
 def read_tests(

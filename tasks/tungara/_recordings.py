@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evojax_sensory import InputError
-from evojax_sensory.senses import FrogCall, read_calls
-from evojax_sensory.senses.sound import Call, Sound, sound_files, whole_call
+from evojax_sensory.senses import FrogCall, read_calls_by_file
+from evojax_sensory.senses.sound import Call, Sound, whole_call
 
 from ._ear import EarSettings
 
@@ -42,14 +42,18 @@ class Parted(NamedTuple):
         return not _recordings_of(self.training).isdisjoint(_recordings_of(self.held_out))
 
 
-def recorded_calls(path: Path | None, ear: EarSettings) -> list[NamedCall]:
+def recorded_calls(
+    path: Path | None, ear: EarSettings, marks: Path | None = None, marked_as: str | None = None
+) -> list[NamedCall]:
     """The calls in a recording, or in a folder of recordings."""
     if path is None:
         return []
+    by_file = read_calls_by_file(
+        path, ear.low_hz, ear.high_hz, ear.shortest_call_s, ear.call_gap_s, marks=marks, marked_as=marked_as
+    )
     found = []
-    for file in sound_files(path):
+    for file, (sound, calls) in by_file.items():
         file_name = file.name if file == path else file.relative_to(path)
-        sound, calls = read_calls(file, ear.low_hz, ear.high_hz, ear.shortest_call_s)
         digest = hashlib.sha256(sound.samples.data).hexdigest()
         found += [NamedCall(f"{file_name}#{number}", sound, call, digest) for number, call in enumerate(calls, 1)]
     return found

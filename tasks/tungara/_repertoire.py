@@ -83,9 +83,11 @@ def read_repertoire(
     held_out_reject: Path | None,
     held_out_share: float,
     settings: EarSettings,
+    marks: Path | None,
+    marked_as: str | None,
 ) -> Repertoire:
     """`source` gives the calls to answer, and the other arguments are the task's settings."""
-    recorded = recorded_calls(source, settings) if isinstance(source, Path) else []
+    recorded = recorded_calls(source, settings, marks, marked_as) if isinstance(source, Path) else []
     own = parted(recorded, recorded_calls(held_out, settings), held_out_share, "call")
     to_reject = recorded_calls(reject, settings)
     others = parted(to_reject, recorded_calls(held_out_reject, settings), held_out_share, "reject")

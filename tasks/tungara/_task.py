@@ -9,7 +9,7 @@ import jax.random as jr
 import numpy as np
 from jaxtyping import Array, ArrayLike, Bool, Float, Int, PRNGKeyArray
 
-from evojax_sensory import Bits, InputError, Score, StimulusRange, Task, Yardstick, derived, setting
+from evojax_sensory import Bits, InputError, NamedStimuli, Score, StimulusRange, Task, Yardstick, derived, setting
 from evojax_sensory.costs import SIGNALLING_COSTS, Costs, SignallingCost, linear
 from evojax_sensory.errors import listed
 from evojax_sensory.networks import Elman, Response
@@ -103,6 +103,13 @@ class Tungara(Task):
     shortest_call_s: float | None = setting(
         None, "in a recording; none: 0.03, or 0.002 in ultrasound", unit="s", ge=1e-4, le=1
     )
+    call_gap_s: float | None = setting(
+        None, "notes that are closer are one call; none: 10/3 of the shortest call", unit="s", ge=1e-4, le=10
+    )
+    marks: Path | None = setting(
+        None, "a Raven table or Audacity labels for call, or a folder of them; none: calls are found"
+    )
+    marked_as: str | None = setting(None, "the label of the marks to use, if they have several")
     reject: Path | None = setting(None, "a recording of other species' calls, or a folder of them, to be ignored")
     silence: bool = setting(True, "also play silence, which must not be answered", formerly=False)
     held_out: Path | None = setting(None, "recordings of the call that only test the champions; none: a share of call")
@@ -261,7 +268,14 @@ class Tungara(Task):
                 stages = varying_only_half_frequency(stages)
             source = Stages.of(stages, clade)
         repertoire = read_repertoire(
-            source, self.reject, self.held_out, self.held_out_reject, self.held_out_share, self._ear_settings
+            source,
+            self.reject,
+            self.held_out,
+            self.held_out_reject,
+            self.held_out_share,
+            self._ear_settings,
+            self.marks,
+            self.marked_as,
         )
         return {
             **repertoire._asdict(),
@@ -286,6 +300,8 @@ class Tungara(Task):
         are_set = [self.call is not None, self.history is not None, self.whine != FrogCall()]
         if are_set.count(True) > 1:
             raise InputError("The calls come from call, from history or from the whine.* settings. Set only one.")
+        if self.call is None and any((self.marks, self.marked_as)):
+            raise InputError("Marks belong to a recording. Set call too.")
         if self.history is None and any((self.tree, self.table, self.species, self.isolated)):
             raise InputError("A clade is used only with a history. Set history to mimetic, mirrored or modern.")
 
@@ -304,14 +320,16 @@ class Tungara(Task):
 
     @property
     def _ear_settings(self) -> EarSettings:
-        return EarSettings(self.bands, self.steps, self.low_hz, self.high_hz, self.step_s, self.shortest_call_s)
+        return EarSettings(
+            self.bands, self.steps, self.low_hz, self.high_hz, self.step_s, self.shortest_call_s, self.call_gap_s
+        )
 
     # Playing new sounds to evolved networks
 
     def read_probe(self, path: Path) -> Sequence[Probe | tuple[Probe, Probe]]:
         """The calls in a recording, or the phonotaxis tests in a table."""
         if path.suffix.lower() in SHEET_SUFFIXES:
-            return [test.played for test in self.phonotaxis_tests(path)]
+            return NamedStimuli((test.name, test.played) for test in self.phonotaxis_tests(path))
         return self._ear.hear_recording(path)
 
     def phonotaxis_tests(self, table: Path) -> list[PhonotaxisTest]:

@@ -1,6 +1,5 @@
 """Users' tables. `find_table` finds the header, the units and the cells, for every reader."""
 
-from ..sound import call_with as call_with
 from ._call_tables import CALL_COLUMNS as CALL_COLUMNS
 from ._cells import (
     Cell as Cell,

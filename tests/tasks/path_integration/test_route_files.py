@@ -54,3 +54,9 @@ def test_routes_that_cannot_be_used_say_why(tmp_path, text, message):
     path.write_text(text)
     with pytest.raises(InputError, match=message):
         TASK.read_probe(path)
+
+
+def test_routes_keep_their_names(tmp_path):
+    path = tmp_path / "routes.csv"
+    path.write_text("ant,route,x,y\nb,1,0,0\n,,2,1\na,2,0,0\n,,1,1")
+    assert TASK.read_probe(path).names == ("b / 1", "a / 2")

@@ -46,3 +46,11 @@ def test_an_unclear_unit_is_asked_for_by_the_name_of_its_setting(tmp_path):
     np.testing.assert_allclose(task.mate_spectra, 0.005, rtol=1e-6)
     with pytest.raises(InputError, match=r"with \(%\) or \(proportion\)\.$"):
         task.read_probe(path)
+
+
+def test_probes_keep_the_names_of_their_spectra(tmp_path):
+    path = tmp_path / "fruit.csv"
+    path.write_text("wl,ripe,green\n" + "".join(f"{nm},40,20\n" for nm in range(300, 701, 5)))
+    probes = SensoryDrive().read_probe(path)
+    means = {name: spectrum.mean() for name, spectrum in zip(probes.names, probes, strict=True)}
+    assert means == pytest.approx({"ripe": 0.4, "green": 0.2})

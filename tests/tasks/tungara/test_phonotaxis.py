@@ -33,7 +33,9 @@ def test_one_and_two_choice_tests_come_from_a_table_even_when_the_clades_files_a
     assert low == results.play({"low": task.hear(FrogCall(800, 450))})["response"][1] != own
     assert (choice, tie) == pytest.approx(((low + 0.01) / (low + own + 0.02), 0.5))
     assert recorded == pytest.approx(synthetic, abs=1e-3)
-    assert results.probe(tests, runs=[0])["output"].tolist()[:3] == ["call", "call", "choice"]
+    probed = results.probe(tests, runs=[0])
+    assert probed["output"].tolist()[:3] == ["call", "call", "choice"]
+    assert probed["name"].tolist()[:3] == ["low", "A vs noise", "low vs a"]
     for row, message in {
         "Z,,,": "line 2: There is no call named 'Z'",
         "A,,21,20": "chose the smaller",
