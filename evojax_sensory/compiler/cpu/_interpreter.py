@@ -163,8 +163,8 @@ def _while(params: dict[str, Any], operands: list[Value], mapped_carry: list[boo
         pairs = zip(carry, next_carry, strict=True)
         if running.mapped:
             return [_select_by_lane(running.in_lanes(width), old, new) for old, new in pairs]
-        if running.array.ndim > 0:  # individuals finish together, but their trials do not
-            return [_select_by_trial(running.array, old, new) for old, new in pairs]
+        if jnp.ndim(running.array) > 0:  # individuals finish together, but their trials do not
+            return [_select_by_trial(jnp.asarray(running.array), old, new) for old, new in pairs]
         return next_carry
 
     initial_carry = _to_arrays(operands[parts.carry], mapped_carry, width)

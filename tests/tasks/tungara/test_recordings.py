@@ -96,3 +96,12 @@ def test_sonograms_that_tasks_share_cannot_be_changed_through_one_of_them(tmp_pa
     for call in (None, save_calls(tmp_path / "own.wav", FrogCall())):
         with pytest.raises(ValueError, match="read-only"):
             Tungara(call=call).sonograms[0] = 0
+
+
+def test_marks_choose_the_calls_of_a_recording(tmp_path, field_data):
+    recording = field_data / "calls/physalaemus_cuvieri.wav"
+    (tmp_path / "labels.txt").write_text("0.085\t0.432\tcuvieri\n0.5\t0.7\twind\n1.491\t1.843\tcuvieri\n")
+    task = Tungara(call=recording, marks=tmp_path / "labels.txt", marked_as="cuvieri")
+    assert task.call_steps * task.seconds_per_step == pytest.approx([0.347, 0.352], abs=0.012)
+    with pytest.raises(InputError, match="marked_as"):
+        Tungara(call=recording, marks=tmp_path / "labels.txt")
