@@ -89,7 +89,7 @@ def _try_fused(usual: Batch, target: Target, race: bool) -> PathChoice:
     # Whatever can fail does so now, while there is still a way back.
     fused.program("found")
     fused.program("judge")
-    jax.block_until_ready(fused.advance(slots, founders, np.ones(fused.size)))
+    jax.block_until_ready(fused.advance(slots, founders, np.ones(fused.size, int)))
     if not race:
         return PathChoice(fused, f"{loops} The kernels agree with XLA.")
 
