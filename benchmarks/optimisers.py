@@ -12,6 +12,7 @@ import numpy as np
 from evojax_sensory import InputError, configure
 from evojax_sensory.engine import LONGEST_STRIDE, Batch, group_cells
 from evojax_sensory.experiments.design import design_experiment
+from evojax_sensory_tasks.tungara import PAPER_STIMULI
 
 ALGORITHMS = ["ga", "nsga2", "map-elites", "cma-es", "sep-cma-es", "open-es", "pgpe", "gradient"]
 EFFICIENCY, GROWTH = 0.9, 1.3
@@ -40,7 +41,8 @@ def race(batch, cell, options):
 def races(task, algorithm, options):
     sweep = dict(text.split("=") for text in options.sweep)
     try:
-        experiment = design_experiment(task, algorithm=algorithm, sweep=sweep, settings=with_prices(task, algorithm))
+        settings = with_prices(task, algorithm) | (PAPER_STIMULI if task == "tungara" else {})
+        experiment = design_experiment(task, algorithm=algorithm, sweep=sweep, settings=settings)
         (group,) = group_cells({cell: setup.evolution for cell, setup in enumerate(experiment.setups)})
         batch = Batch(group, options.runs)
     except InputError as error:

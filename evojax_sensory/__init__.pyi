@@ -1,6 +1,6 @@
 from ._api import calibrate as calibrate, check as check, evolve as evolve
 from ._probes import NamedStimuli as NamedStimuli
-from .engine import configure as configure, population_map as population_map
+from .engine import configure as configure, jit_for_one_call as jit_for_one_call, population_map as population_map
 from .errors import (
     InputError as InputError,
     Notice as Notice,

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 from jaxtyping import Float, Int
 
-from evojax_sensory import InputError
-from evojax_sensory.reports import jit_for_one_call
+from evojax_sensory import InputError, jit_for_one_call
 
 from ._ear import at_every_place
 from ._task import Tungara
