@@ -35,7 +35,7 @@ _MOST_CALLS_LISTED = 12
 _SILENT_TRIALS = 2  # one begins early, and one does not
 _USUAL_EVOLUTION = {"generations": 400, "crossover": "uniform", "mutation.bit_rate": 0.0005, "criterion_generations": 5}
 
-PAPER_STIMULI = {"pairs": 6, "silence": False, "held_out_share": 0.0}
+PAPER_STIMULI = {"silence": False, "held_out_share": 0.0}
 """The settings under which networks meet every call and its noise, and nothing else, as in the paper."""
 
 _Sounds = Float[ArrayLike, "_places _window _bands"]  # a probe, as it is inside compiled code
@@ -81,7 +81,7 @@ class Tungara(Task):
     high_hz: float | None = setting(None, "upper edge of the bands; none: from the calls", unit="Hz", gt=0, le=1e6)
     steps: int = setting(70, "length of the listening window", unit="steps", ge=3, le=10_000)
     step_s: float | None = setting(None, "length of a step; none: from the calls", unit="s", ge=1e-5, le=10)
-    pairs: int = setting(5, "calls, each with its matched noise, in a generation", ge=1, le=10_000)
+    pairs: int = setting(6, "pairs of trials in a generation: a call and its noise, or once silence", ge=1, le=10_000)
     speckle: float = setting(0.002, "chance that a cell of a sonogram is replaced at random", ge=0, le=1)
     features: int = setting(12, "units in the feature layer", ge=1, le=4096)
     context: int = setting(12, "units in the context layer", ge=1, le=4096)
@@ -156,7 +156,7 @@ class Tungara(Task):
         """
         place_key, noise_key, speckle_key = jr.split(key, 3)
         counts = self._trial_counts
-        calls = placed_calls(jnp.asarray(self.sonograms), jnp.asarray(self.call_steps), self.pairs, place_key)
+        calls = placed_calls(jnp.asarray(self.sonograms), jnp.asarray(self.call_steps), counts["call"], place_key)
         every_step = calls.reshape(-1, self.bands)
         sounds = [calls, matched_noise(every_step, noise_key).reshape(calls.shape)]
         if self.reject is not None:
@@ -167,7 +167,7 @@ class Tungara(Task):
             sounds.append(jnp.zeros((counts["silence"], self.steps, self.bands), calls.dtype))
 
         background_key = jr.fold_in(key, 3)
-        starts = jr.uniform(background_key, (self.pairs,))
+        starts = jr.uniform(background_key, (counts["call"],))
         heard = [self._in_habitat(of_kind, jnp.resize(starts, (len(of_kind),))) for of_kind in sounds]
         return speckled(jnp.concatenate(heard), self.speckle, speckle_key)
 
@@ -182,9 +182,10 @@ class Tungara(Task):
 
     @property
     def _trial_counts(self) -> dict[str, int]:
-        counts = {"call": self.pairs, "noise": self.pairs}
+        calls = max(self.pairs - 1, 1) if self.silence else self.pairs  # silence takes the place of one pair
+        counts = {"call": calls, "noise": calls}
         if self.reject is not None:
-            counts["reject"] = max(self.pairs // 2, 1)
+            counts["reject"] = max(calls // 2, 1)
         if self.silence:
             counts["silence"] = _SILENT_TRIALS
         return counts

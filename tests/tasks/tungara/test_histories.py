@@ -13,7 +13,7 @@ def test_histories_share_their_ear_and_their_last_call_and_each_stage_plays_its_
         np.testing.assert_array_equal(task.sonograms[-1], modern.sonograms[0])
     for stage, call in enumerate(mimetic.sonograms):
         calls = mimetic.by_kind(mimetic.at_moment(0, jnp.int32(stage)).stimuli(jr.key(0)))["call"]
-        np.testing.assert_allclose(calls.sum(1), np.tile(call.sum(0), (mimetic.pairs, 1)), rtol=1e-5)
+        np.testing.assert_allclose(calls.sum(1), np.tile(call.sum(0), (len(calls), 1)), rtol=1e-5)
     ends = [task.sonograms[0, task.call_steps[0] - 3].argmax() for task in (mirrored, modern, mimetic)]
     assert ends[0] < ends[1] < ends[2]
     assert len(set(Tungara(history="mimetic", isolated=True).call_steps)) == 1

@@ -20,7 +20,7 @@ def test_matched_noise_is_a_fair_shuffle_of_each_step():
 
 
 def test_calls_fall_whole_at_every_place_and_their_noise_has_their_energies():
-    task = Tungara(pairs=2000, speckle=0.0)
+    task = Tungara(pairs=2001, speckle=0.0)
     sounds = np.asarray(task.stimuli(jr.key(0)))
     calls, noises, silences = task.by_kind(sounds).values()
     assert not silences.any()
@@ -30,7 +30,7 @@ def test_calls_fall_whole_at_every_place_and_their_noise_has_their_energies():
     for call, start in zip(calls[:50], starts, strict=False):
         np.testing.assert_array_equal(call[start : start + length], task.sonograms[0, :length])
     np.testing.assert_array_equal(np.sort(calls), np.sort(noises))
-    speckled = np.asarray(Tungara(pairs=2000, speckle=0.05).stimuli(jr.key(0)))
+    speckled = np.asarray(Tungara(pairs=2001, speckle=0.05).stimuli(jr.key(0)))
     replaced = speckled[speckled != sounds]
     assert stats.binomtest(len(replaced), speckled.size, 0.05).pvalue > 1e-4
     assert stats.kstest(replaced, "uniform").pvalue > 1e-4
@@ -90,7 +90,7 @@ def test_without_selection_nothing_is_recognised():
 
 
 def test_a_real_background_is_heard_at_the_stated_level_in_call_and_noise_alike(field_data):
-    options = {"pairs": 3000, "speckle": 0.0}
+    options = {"pairs": 3001, "speckle": 0.0}
     task = Tungara(background=field_data / "calls/ambient_forest_afternoon.wav", signal_to_noise_db=6.0, **options)
     noisy, clean = (np.square(np.asarray(each.stimuli(jr.key(0)), float)) for each in (task, Tungara(**options)))
     added = task.by_kind(noisy - clean)
